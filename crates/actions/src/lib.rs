@@ -1,0 +1,1 @@
+//! Works out what an action does, and judges it.

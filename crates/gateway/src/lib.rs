@@ -1,0 +1,1 @@
+//! A policy gateway for MCP servers on stdio.

@@ -1,0 +1,1 @@
+//! Reads, scans and scrubs the sessions that hosts store.

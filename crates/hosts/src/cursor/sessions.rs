@@ -1,0 +1,5 @@
+//! Where Cursor stores its sessions, and how to read them.
+
+use crate::sessions::Sessions;
+
+pub(crate) static SESSIONS: Sessions = Sessions {};

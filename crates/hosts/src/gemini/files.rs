@@ -1,0 +1,5 @@
+//! Where Gemini CLI keeps its configuration, and how hooks are added to it.
+
+use crate::files::Files;
+
+pub(crate) static FILES: Files = Files {};

@@ -1,0 +1,4 @@
+//! The host's hook events and replies.
+
+/// The host's hook events and replies.
+pub struct Hooks {}

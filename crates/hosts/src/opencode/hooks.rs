@@ -1,0 +1,5 @@
+//! OpenCode's hook events and replies.
+
+use crate::hooks::Hooks;
+
+pub(crate) static HOOKS: Hooks = Hooks {};

@@ -1,0 +1,91 @@
+//! One pass over the input that records where each value starts and ends.
+
+use crate::{Kind, Value};
+
+/// One value. Nodes stand in document order, so a container's descendants follow it.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Node {
+    pub(crate) kind: Kind,
+    pub(crate) start: usize,
+    pub(crate) end: usize,
+    /// The index of the first node after this one's descendants.
+    pub(crate) next: usize,
+}
+
+/// The structure of one JSON text. Strings are decoded only when asked for.
+#[derive(Debug)]
+pub struct Document<'a> {
+    pub(crate) input: &'a [u8],
+    pub(crate) nodes: Vec<Node>,
+    complete: bool,
+}
+
+impl<'a> Document<'a> {
+    /// Reads the first value of `input`, as far as it goes.
+    pub fn parse(input: &'a [u8]) -> Self {
+        const NO_PARENT: usize = usize::MAX;
+        let mut nodes: Vec<Node> = Vec::with_capacity(64);
+        // While a container is open, its `next` links to its parent, which saves a stack.
+        let mut open = NO_PARENT;
+        let mut complete = true;
+        let mut at = if input.starts_with("\u{feff}".as_bytes()) { 3 } else { 0 };
+        while let Some(&byte) = input.get(at) {
+            let start = at;
+            at += 1;
+            match byte {
+                b' ' | b'\t' | b'\r' | b'\n' | b',' | b':' => continue,
+                b'{' | b'[' => {
+                    let kind = if byte == b'{' { Kind::Object } else { Kind::Array };
+                    nodes.push(Node { kind, start, end: input.len(), next: open });
+                    open = nodes.len() - 1;
+                }
+                b'}' | b']' => {
+                    let count = nodes.len();
+                    let Some(node) = nodes.get_mut(open) else { break };
+                    complete &= (node.kind == Kind::Object) == (byte == b'}');
+                    node.end = at;
+                    open = std::mem::replace(&mut node.next, count);
+                }
+                b'"' => {
+                    let end = string_end(input, at);
+                    complete &= end.is_some();
+                    at = end.unwrap_or(input.len());
+                    let kind = if end.is_some() { Kind::String } else { Kind::CutString };
+                    nodes.push(Node { kind, start, end: at, next: nodes.len() + 1 });
+                }
+                _ => {
+                    complete &= matches!(byte, b'-' | b'0'..=b'9' | b't' | b'f' | b'n');
+                    at += input[at..].iter().take_while(|byte| !b",:]}[{\" \t\r\n".contains(byte)).count();
+                    nodes.push(Node { kind: Kind::Scalar, start, end: at, next: nodes.len() + 1 });
+                }
+            }
+            if open == NO_PARENT {
+                break;
+            }
+        }
+        complete &= !nodes.is_empty() && open == NO_PARENT && input[at..].trim_ascii().is_empty();
+        let count = nodes.len();
+        while let Some(node) = nodes.get_mut(open) {
+            open = std::mem::replace(&mut node.next, count);
+        }
+        Self { input, nodes, complete }
+    }
+
+    /// The outermost value; missing if the input holds none.
+    pub fn root(&self) -> Value<'_> {
+        Value::new(self, 0)
+    }
+
+    /// Whether the input was one whole value, with every string and bracket closed and nothing after it.
+    pub fn is_complete(&self) -> bool {
+        self.complete
+    }
+}
+
+/// The offset after the quote that closes a string whose contents start at `from`.
+fn string_end(input: &[u8], from: usize) -> Option<usize> {
+    memchr::memchr_iter(b'"', &input[from..]).map(|offset| from + offset).find_map(|quote| {
+        let backslashes = input[from..quote].iter().rev().take_while(|&&byte| byte == b'\\').count();
+        (backslashes % 2 == 0).then_some(quote + 1)
+    })
+}

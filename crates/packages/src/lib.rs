@@ -1,0 +1,1 @@
+//! Recognises typosquatted and known-bad packages.

@@ -1,0 +1,11 @@
+//! The policy file: its format, its checks and how layers merge.
+
+mod check;
+mod file;
+mod layers;
+mod tools;
+
+pub use check::Known;
+pub use file::{Allow, CommandRule, Mistake, Mode, PolicyFile};
+pub use layers::Policy;
+pub use tools::{Preset, ToolRule};

@@ -1,0 +1,1 @@
+//! Wires Chaperon into the hosts' configuration, checks it, and takes it out.

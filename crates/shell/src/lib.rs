@@ -1,0 +1,1 @@
+//! A bounded, linear-time parser for shell commands.

@@ -1,0 +1,34 @@
+//! Everything about files that differs between Unix and Windows.
+
+use std::fs::{DirBuilder, File, Metadata, OpenOptions};
+use std::io;
+#[cfg(unix)]
+use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt};
+use std::path::Path;
+
+/// Options that create a file for its owner only, and never wait for the other end of a FIFO.
+pub fn open_options() -> OpenOptions {
+    let mut options = OpenOptions::new();
+    #[cfg(unix)]
+    options.mode(0o600).custom_flags((rustix::fs::OFlags::NONBLOCK | rustix::fs::OFlags::NOCTTY).bits().cast_signed());
+    options.read(true);
+    options
+}
+
+/// Creates a folder and its parents for their owner only.
+pub fn create_private_dir(path: &Path) -> io::Result<()> {
+    let mut builder = DirBuilder::new();
+    #[cfg(unix)]
+    builder.mode(0o700);
+    builder.recursive(true).create(path)
+}
+
+/// Gives `file` the owner and mode of the one that it replaces.
+pub fn inherit(file: &File, old: &Metadata) -> io::Result<()> {
+    #[cfg(unix)]
+    {
+        // Only root may give a file away, and for anyone else the owner is already right.
+        std::os::unix::fs::fchown(file, Some(old.uid()), Some(old.gid())).ok();
+    }
+    file.set_permissions(old.permissions())
+}

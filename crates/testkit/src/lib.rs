@@ -1,0 +1,12 @@
+//! Helpers for Chaperon's tests.
+
+mod generated;
+mod sandbox;
+
+pub use generated::assert_generated;
+pub use sandbox::{Outcome, Sandbox, run};
+
+/// A path in the repository.
+pub fn repository(path: &str) -> std::path::PathBuf {
+    std::path::Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2).expect("a workspace member").join(path)
+}

@@ -1,0 +1,1 @@
+//! Vets agent configuration and skills.

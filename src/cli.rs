@@ -1,0 +1,43 @@
+//! Parses the command line, runs the command and reports its error.
+
+use std::io;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use crate::app::App;
+use crate::commands::Command;
+use crate::terminal;
+
+/// The exit code of a command that could not run.
+pub const FAILED: u8 = 2;
+
+/// Keeps AI coding agents from leaking credentials and destroying work
+#[derive(Parser)]
+#[command(version, max_term_width = 100, after_help = "Start with `chaperon assess`, then `chaperon setup`.")]
+pub struct Cli {
+    /// Use this policy file instead of ~/.config/chaperon/policy.toml
+    #[arg(long, global = true, value_name = "FILE", display_order = 900)]
+    policy: Option<PathBuf>,
+
+    #[command(subcommand)]
+    command: Command,
+}
+
+pub fn run() -> ExitCode {
+    let cli = Cli::parse();
+    App::new(cli.policy.as_deref()).and_then(|app| cli.command.run(&app)).unwrap_or_else(|error| {
+        if !is_closed_pipe(&error) {
+            terminal::error(&format!("{error:#}"));
+        }
+        ExitCode::from(FAILED)
+    })
+}
+
+fn is_closed_pipe(error: &anyhow::Error) -> bool {
+    error
+        .chain()
+        .filter_map(|cause| cause.downcast_ref())
+        .any(|cause: &io::Error| cause.kind() == io::ErrorKind::BrokenPipe)
+}

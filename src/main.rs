@@ -1,0 +1,12 @@
+//! The `chaperon` command. Only this crate prints, asks or exits.
+
+mod app;
+mod cli;
+mod commands;
+mod terminal;
+
+use std::process::ExitCode;
+
+fn main() -> ExitCode {
+    cli::run()
+}
