@@ -1,0 +1,48 @@
+//! Links the release binary statically on Linux with glibc, as a position-independent executable.
+//!
+//! The guard starts before every action, and the dynamic loader would be a third of its run time. The usual
+//! `-C target-feature=+crt-static` cannot be set from a manifest, breaks procedural macros when set in
+//! `.cargo/config.toml`, and is ignored there by `cargo install --git`. So this puts linker scripts ahead of the
+//! shared system libraries that rustc asks for, each of which names the static archive instead.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{env, fs, io};
+
+/// Each library that the standard library links, and the archives that replace it.
+const LIBRARIES: [(&str, &str); 3] =
+    [("c", "-l:libc.a -l:libgcc_eh.a -lgcc"), ("m", "-l:libm.a"), ("gcc_s", "-l:libgcc_eh.a -lgcc")];
+
+fn main() -> io::Result<()> {
+    println!("cargo::rerun-if-changed=build.rs");
+    println!("cargo::rerun-if-env-changed=CHAPERON_LINK_DYNAMIC");
+    if !wants_static_link() || !["libc.a", "libm.a", "libgcc_eh.a", "rcrt1.o"].into_iter().all(compiler_has) {
+        return Ok(());
+    }
+    let scripts = PathBuf::from(variable("OUT_DIR"));
+    for (library, archives) in LIBRARIES {
+        fs::write(scripts.join(format!("lib{library}.so")), format!("GROUP({archives})\n"))?;
+    }
+    println!("cargo::rustc-link-arg-bins=-L{}", scripts.display());
+    println!("cargo::rustc-link-arg-bins=-static-pie");
+    Ok(())
+}
+
+fn variable(name: &str) -> String {
+    env::var(name).unwrap_or_default()
+}
+
+/// The scripts are tested on x86-64. Elsewhere, build for a musl target, which is static by itself.
+fn wants_static_link() -> bool {
+    variable("PROFILE") == "release"
+        && [variable("TARGET"), variable("HOST")] == ["x86_64-unknown-linux-gnu"; 2]
+        && !variable("CARGO_CFG_TARGET_FEATURE").contains("crt-static")
+        && variable("CHAPERON_LINK_DYNAMIC").is_empty()
+}
+
+/// Some distributions ship the static C library as a package of its own.
+fn compiler_has(file: &str) -> bool {
+    let compiler = env::var("RUSTC_LINKER").unwrap_or_else(|_| "cc".into());
+    let output = Command::new(compiler).arg(format!("-print-file-name={file}")).output();
+    output.is_ok_and(|output| Path::new(String::from_utf8_lossy(&output.stdout).trim()).is_absolute())
+}
