@@ -13,6 +13,7 @@ pub mod doctor;
 pub mod explain;
 pub mod guard;
 pub mod log;
+pub mod manpages;
 pub mod mcp;
 pub mod policy;
 pub mod protect;
@@ -53,6 +54,7 @@ pub enum Command {
     Stats(stats::Args),
     Mcp(mcp::Args),
     Completions(completions::Args),
+    Manpages(manpages::Args),
 }
 
 impl Command {
@@ -81,6 +83,7 @@ impl Command {
             Self::Stats(args) => stats::run(args, app),
             Self::Mcp(args) => mcp::run(args, app),
             Self::Completions(args) => completions::run(args, app),
+            Self::Manpages(args) => manpages::run(args, app),
         }
     }
 }
