@@ -56,6 +56,7 @@ pub struct PolicyFile {
     pub(crate) preset: Option<Preset>,
     pub(crate) default: Option<Verdict>,
     pub(crate) rules: Vec<Spanned<ToolRule>>,
+    pub(crate) sampling: Option<bool>,
     pub(crate) audit_log: Option<Spanned<String>>,
     #[serde(skip)]
     text: String,

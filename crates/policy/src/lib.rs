@@ -10,4 +10,4 @@ pub use check::Known;
 pub use file::{Allow, CommandRule, Mistake, Mode, PolicyFile};
 pub use layers::Policy;
 pub use template::template;
-pub use tools::{Preset, ToolRule};
+pub use tools::{Preset, ToolCall, ToolDecision, ToolRule};
