@@ -3,6 +3,7 @@
 mod app;
 mod cli;
 mod commands;
+mod flags;
 mod terminal;
 
 use std::process::ExitCode;

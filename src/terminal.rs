@@ -21,6 +21,11 @@ pub fn width() -> usize {
     terminal_size::terminal_size_of(io::stdout()).map_or(100, |(width, _)| usize::from(width.0).clamp(40, 120))
 }
 
+/// The number of rows that count as one screen.
+pub fn height() -> usize {
+    terminal_size::terminal_size_of(io::stdout()).map_or(50, |(_, height)| usize::from(height.0).max(24))
+}
+
 pub fn error(message: &str) {
     labelled("error", AnsiColor::Red.on_default().bold(), message);
 }

@@ -1,0 +1,160 @@
+//! The text that people read in a terminal. It carries styles, which the writer may drop.
+
+mod card;
+mod list;
+
+use std::io::{self, Write};
+
+use chaperon_model::{Category, Finding, Gap, Severity, printable};
+
+use crate::assessment::tally;
+use crate::layout::{CAUTION, COMMAND, GOOD, QUIET, STRONG, clip, elide, pad, paint, severity_style, width, wrap};
+use crate::{Assessment, Machine, Scan, Subject, words};
+
+/// The columns of a severity or label, and of the gap after it.
+const GUTTER: usize = 10;
+/// The gaps that are named on one screen.
+const GAPS_SHOWN: usize = 3;
+
+/// The room to lay text out in.
+#[derive(Clone, Copy, Debug)]
+pub struct Screen {
+    /// Its columns.
+    pub width: usize,
+    /// Its rows; none to leave nothing out.
+    pub height: Option<usize>,
+}
+
+impl Screen {
+    /// The columns right of the gutter.
+    fn body(self) -> usize {
+        self.width.saturating_sub(GUTTER)
+    }
+
+    /// `limit` on one screen, and no limit when everything is asked for.
+    fn limit(self, limit: usize) -> usize {
+        if self.height.is_some() { limit } else { usize::MAX }
+    }
+
+    /// `path` in `columns` on one screen, and whole, so that it can be copied, when everything is asked for.
+    fn path(self, path: &str, columns: usize) -> String {
+        elide(&printable(path), self.limit(columns))
+    }
+}
+
+/// Writes the summary, as many findings as fit, `extra`, what was not read, and the next commands.
+pub fn write(out: &mut dyn Write, assessment: &Assessment, extra: &str, screen: Screen) -> io::Result<()> {
+    let machine = &assessment.machine;
+    let findings: Vec<&Finding> = assessment.findings().into_iter().map(|(_, finding)| finding).collect();
+    let heading_width = assessment.scans.iter().map(|scan| scan.subject.heading().len()).max().unwrap_or(0);
+    let header: Vec<_> = assessment.scans.iter().flat_map(|scan| summary(scan, heading_width, screen)).collect();
+
+    let mut unread = gaps(&paint(CAUTION, "not read"), assessment.gaps().collect(), machine, screen);
+    unread.extend(partly_understood(assessment, screen));
+    let footer = [extra.lines().map(str::to_owned).collect(), unread, next_steps(assessment, screen)];
+
+    let fixed: usize = footer.iter().filter(|block| !block.is_empty()).map(|block| block.len() + 1).sum();
+    // One row is the blank line under the header, and one is for the shell's next prompt.
+    let rows = screen.height.map(|height| height.saturating_sub(header.len() + fixed + 2));
+    let body = list::fit(&findings, rows, assessment.scans.len() == 1, machine, screen);
+
+    let blocks = [header, body].into_iter().chain(footer).filter(|block| !block.is_empty());
+    writeln!(out, "{}", blocks.map(|block| block.join("\n")).collect::<Vec<_>>().join("\n\n"))
+}
+
+fn summary(scan: &Scan, heading_width: usize, screen: Screen) -> Vec<String> {
+    let coverage = &scan.report.coverage;
+    let outcome = if !scan.report.findings.is_empty() {
+        severities(scan.findings())
+    } else if !coverage.gaps.is_empty() {
+        paint(CAUTION, "incomplete: nothing found in what was read")
+    } else if coverage.files == 0 {
+        "none to scan".to_owned()
+    } else {
+        paint(GOOD, "nothing found")
+    };
+    let mut facts = Vec::new();
+    if coverage.files > 0 {
+        facts.push(format!("{}, {}", words::count(coverage.files, "file"), words::size(coverage.bytes)));
+    }
+    if scan.accepted > 0 {
+        facts.push(format!("{} accepted", words::number(scan.accepted)));
+    }
+    let left = format!("{}  {outcome}", paint(STRONG, pad(scan.subject.heading(), heading_width)));
+    if facts.is_empty() {
+        return vec![left];
+    }
+    let facts = paint(QUIET, facts.join(", "));
+    match spread(&left, &facts, screen) {
+        Some(line) => vec![line],
+        None => vec![left, format!("{}  {facts}", pad("", heading_width))],
+    }
+}
+
+/// `2 critical, 5 high`, in their colours.
+fn severities<'a>(findings: impl IntoIterator<Item = &'a Finding>) -> String {
+    let part = |(severity, count)| paint(severity_style(severity), format!("{} {severity}", words::number(count)));
+    tally(findings).into_iter().map(part).collect::<Vec<_>>().join(", ")
+}
+
+/// One line with `left` at its start and `right` at its end, if both fit.
+fn spread(left: &str, right: &str, screen: Screen) -> Option<String> {
+    let columns = screen.width.checked_sub(width(right)).filter(|columns| width(left) + 2 <= *columns)?;
+    Some(format!("{}{right}", pad(left, columns)))
+}
+
+/// `lines` with `label` in the gutter of the first.
+fn labelled(label: &str, lines: impl IntoIterator<Item = String>) -> impl Iterator<Item = String> {
+    let gutter = format!("{}{label}  ", pad("", (GUTTER - 2).saturating_sub(width(label))));
+    std::iter::once(gutter).chain(std::iter::repeat(pad("", GUTTER))).zip(lines).map(|(gutter, line)| gutter + &line)
+}
+
+fn gaps(label: &str, gaps: Vec<&Gap>, machine: &Machine, screen: Screen) -> Vec<String> {
+    let shown = if gaps.len() <= screen.limit(GAPS_SHOWN) { gaps.len() } else { GAPS_SHOWN - 1 };
+    let mut lines = Vec::new();
+    for gap in &gaps[..shown] {
+        let (path, reason) = (screen.path(&machine.nearby(&gap.path), screen.body()), printable(&gap.reason));
+        if width(&path) + 2 + width(&reason) <= screen.body() {
+            lines.push(format!("{path}  {}", paint(QUIET, reason)));
+        } else {
+            lines.push(path);
+            lines.extend(wrap(&reason, screen.body()).into_iter().map(|line| paint(QUIET, line)));
+        }
+    }
+    if shown < gaps.len() {
+        lines.push(format!("and {} more; {} names them", words::number(gaps.len() - shown), paint(COMMAND, "--all")));
+    }
+    labelled(label, lines).collect()
+}
+
+fn partly_understood(assessment: &Assessment, screen: Screen) -> Vec<String> {
+    let (label, files) = (paint(QUIET, "as text"), assessment.partly_understood().collect::<Vec<_>>());
+    if screen.height.is_none() || files.is_empty() {
+        return gaps(&label, files, &assessment.machine, screen);
+    }
+    let note = format!("{} of unknown format, only partly understood (see --all)", words::count(files.len(), "file"));
+    labelled(&label, wrap(&note, screen.body())).collect()
+}
+
+fn next_steps(assessment: &Assessment, screen: Screen) -> Vec<String> {
+    let serious = |scan| Scan::findings(scan).filter(|finding| finding.severity >= Severity::Medium);
+    let mut steps = Vec::new();
+    let mut sessions = assessment.scans.iter().filter(|scan| scan.subject == Subject::Sessions).flat_map(serious);
+    if sessions.any(|finding| finding.category == Category::Secret) {
+        steps.push(("scrub".to_owned(), "mask the copies; that does not replace rotating"));
+    }
+    if let [scan] = &assessment.scans[..] {
+        if serious(scan).next().is_some() {
+            steps.push(("baseline".to_owned(), "accept a false alarm"));
+        }
+    } else if let Some(&(subject, _)) = assessment.findings().first() {
+        steps.insert(0, (subject.command().to_owned(), "the worst of these, and how to fix them"));
+    }
+    let columns = steps.iter().map(|(command, _)| command.len()).max().unwrap_or(0);
+    let line = |(command, purpose): &(String, &str)| {
+        let command = format!("chaperon {}  ", pad(command, columns));
+        let purpose = clip(purpose, screen.body().saturating_sub(command.len()));
+        format!("{}{}", paint(COMMAND, command), paint(QUIET, purpose))
+    };
+    labelled(&paint(STRONG, "next"), steps.iter().map(line)).collect()
+}
