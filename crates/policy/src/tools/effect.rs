@@ -15,7 +15,8 @@ pub(super) enum Effect {
 pub(super) fn effect_of(name: &str) -> Effect {
     let spaced = spaced_lowercase(name);
     let words = join_compounds(spaced.split_whitespace());
-    let mut clauses = words.split(|word| matches!(*word, "and" | "or" | "then"));
+    let is_gesture = words.contains(&"drag");
+    let mut clauses = words.split(|word| matches!(*word, "and" | "or" | "then") && !is_gesture);
     let first = clauses.next().map_or(Effect::Unknown, effect_of_clause);
     // In `list_commands_and_scripts` the second part has no verb of its own.
     let with_verb = clauses.filter(|clause| clause.first().is_some_and(|word| words::is_verb(word)));
@@ -51,7 +52,7 @@ fn effect_of_clause(clause: &[&str]) -> Effect {
     // What follows a preposition does not say what is done: `list_items_to_delete`.
     let end = clause.iter().skip(1).position(|word| words::is_preposition(word)).map_or(clause.len(), |at| at + 1);
     let Some((at, role)) = find_verb(&clause[..end]).or_else(|| find_verb(clause)) else {
-        return effect_without_verb(clause);
+        return effect_without_verb(&clause[..end]);
     };
     let verb = clause[at];
     let others = || clause.iter().enumerate().filter(|&(index, _)| index != at).map(|(_, word)| *word);
@@ -64,7 +65,7 @@ fn effect_of_clause(clause: &[&str]) -> Effect {
         Role::Read => Effect::Read,
         Role::Query if object.is_empty() || others().any(words::is_database) => Effect::Risky(Risk::Run),
         Role::Query => Effect::Read,
-        Role::Edit if others().any(words::is_draft) => Effect::Edit,
+        Role::Edit if verb != "complete" && others().any(words::is_draft) => Effect::Edit,
         Role::Edit if others().any(words::is_interpreter) && words::feeds(verb) => Effect::Risky(Risk::Run),
         Role::Edit => words::risk_of_edit(verb, object).map_or(Effect::Edit, Effect::Risky),
         Role::Risky(Risk::Run) if words::is_inspection(object) => Effect::Read,
@@ -78,7 +79,12 @@ fn find_verb(clause: &[&str]) -> Option<(usize, Role)> {
     let mut verbs = clause.iter().enumerate().filter_map(|(at, word)| Some((at, words::role(word)?)));
     let first @ (at, role) = verbs.next()?;
     if !words::is_also_noun(clause[at]) {
-        return Some(first);
+        // In `confirm_delete` and `insert_execute_cell` the second verb is done too.
+        let is_done_too = |&(next, next_role): &(usize, Role)| {
+            let follows = role == Role::Edit && clause[at] != "set" && next == at + 1;
+            follows && matches!(next_role, Role::Risky(_)) && !words::is_also_noun(clause[next])
+        };
+        return verbs.next().filter(is_done_too).or(Some(first));
     }
     let last = clause.len() - 1;
     let better = verbs.find(|&(later, later_role)| {
@@ -90,17 +96,16 @@ fn find_verb(clause: &[&str]) -> Option<(usize, Role)> {
             _ => is_plain,
         }
     });
-    let is_about = last > at && words::is_information(clause[last]) && !matches!(role, Role::Edit | Role::Query);
+    let is_about = last > at && words::is_account(clause[last]) && !matches!(role, Role::Edit | Role::Query);
     Some(better.unwrap_or(if is_about { (at, Role::Read) } else { first }))
 }
 
 fn effect_without_verb(clause: &[&str]) -> Effect {
-    if clause.last().is_some_and(|word| words::is_information(word)) {
+    let last = clause.iter().rfind(|word| !words::is_filler(word));
+    if last.is_some_and(|word| words::is_information(word)) {
         return if clause.iter().any(|word| words::is_secret(word)) { Effect::ReadSecret } else { Effect::Read };
     }
-    if clause.iter().any(|word| words::is_interpreter(word))
-        || clause.last().is_some_and(|word| words::is_program(word))
-    {
+    if clause.iter().any(|word| words::is_interpreter(word)) || last.is_some_and(|word| words::is_program(word)) {
         return Effect::Risky(Risk::Run);
     }
     clause.iter().find_map(|word| words::glued_risk(word)).map_or(Effect::Unknown, Effect::Risky)

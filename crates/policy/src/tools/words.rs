@@ -47,7 +47,8 @@ pub(super) fn role(word: &str) -> Option<Role> {
         | "suggest" | "recommend" | "preview" | "validate" | "verify" | "estimate" | "calculate" | "scan" | "grep"
         | "glob" | "cat" | "tail" | "peek" | "ping" | "whoami" | "summarize" | "discover" | "detect" | "diagnose"
         | "explore" | "wait" | "poll" | "simulate" | "lint" | "is" | "has" | "can" | "exists" | "enumerate"
-        | "locate" | "hget" | "hgetall" | "mget" | "lrange" | "zrange" | "xrange" | "smembers" => Role::Read,
+        | "locate" | "learn" | "introspect" | "hget" | "hgetall" | "mget" | "lrange" | "zrange" | "xrange"
+        | "smembers" => Role::Read,
         "query" => Role::Query,
         "create" | "add" | "new" | "make" | "insert" | "update" | "upsert" | "edit" | "modify" | "change" | "set"
         | "put" | "patch" | "write" | "append" | "replace" | "rename" | "move" | "copy" | "duplicate" | "clone"
@@ -57,31 +58,34 @@ pub(super) fn role(word: &str) -> Option<Role> {
         | "convert" | "format" | "navigate" | "go" | "click" | "fill" | "select" | "hover" | "drag" | "scroll"
         | "press" | "take" | "capture" | "commit" | "schedule" | "place" | "process" | "confirm" | "finalize"
         | "approve" | "accept" | "manage" | "rotate" | "regenerate" | "use" | "interact" | "prepare" | "sign"
-        | "dryrun" | "archive" | "input" | "do" | "perform" => Role::Edit,
+        | "dryrun" | "archive" | "input" | "do" | "perform" | "apply" | "like" | "pin" | "bookmark" => Role::Edit,
         "delete" | "del" | "remove" | "rm" | "rmdir" | "rmi" | "unlink" | "destroy" | "drop" | "truncate" | "purge"
         | "wipe" | "erase" | "prune" | "trash" | "expunge" | "shred" | "nuke" | "teardown" | "uninstall" | "forget"
         | "evict" | "flush" | "flushall" | "flushdb" | "hdel" | "xdel" | "srem" | "zrem" | "lrem" | "ltrim"
         | "deprovision" | "decommission" | "deregister" | "unregister" | "undeploy" | "empty" | "obliterate"
-        | "burn" => Role::Risky(Risk::Delete),
+        | "burn" | "yank" => Role::Risky(Risk::Delete),
         "clear" | "clean" | "cleanup" | "discard" => Role::Mild(Risk::Delete),
-        "rollback" | "revert" | "restore" | "overwrite" | "rebase" | "reinitialize" | "recreate" | "reimage"
-        | "rebuild" | "alter" => Role::Risky(Risk::Reset),
-        "reset" => Role::Mild(Risk::Reset),
-        "revoke" | "ban" | "kick" | "deauthorize" | "invalidate" | "grant" | "offboard" => Role::Risky(Risk::Revoke),
+        "rollback" | "revert" | "restore" | "rebase" | "reinitialize" | "recreate" | "reimage" | "rebuild"
+        | "alter" => Role::Risky(Risk::Reset),
+        "reset" | "overwrite" => Role::Mild(Risk::Reset),
+        "revoke" | "ban" | "kick" | "deauthorize" | "invalidate" | "grant" | "offboard" | "expire" => {
+            Role::Risky(Risk::Revoke)
+        }
         "disable" | "deactivate" | "suspend" => Role::Mild(Risk::Revoke),
         "kill" | "pkill" | "killall" | "terminate" | "shutdown" | "poweroff" | "reboot" | "restart" | "halt"
         | "drain" | "cordon" | "failover" | "deallocate" => Role::Risky(Risk::Stop),
+        "spawn" => Role::Mild(Risk::Run),
         "stop" | "cancel" | "abort" | "pause" | "interrupt" => Role::Mild(Risk::Stop),
-        "run" | "exec" | "execute" | "eval" | "evaluate" | "invoke" | "call" | "spawn" | "trigger" | "dispatch"
-        | "rerun" | "retry" | "inject" | "mutate" => Role::Risky(Risk::Run),
+        "run" | "exec" | "execute" | "eval" | "evaluate" | "invoke" | "call" | "trigger" | "dispatch" | "rerun"
+        | "retry" | "inject" | "mutate" | "transact" | "dml" | "ddl" => Role::Risky(Risk::Run),
         "send" | "sendmail" | "publish" | "unpublish" | "broadcast" | "tweet" | "retweet" | "repost" | "resend"
         | "share" | "invite" | "upload" | "notify" | "announce" | "produce" | "dial" | "forward" => {
             Role::Risky(Risk::Send)
         }
         "post" | "reply" | "submit" => Role::Mild(Risk::Send),
-        "push" | "merge" | "deploy" | "redeploy" | "release" | "promote" | "rollout" | "install" | "upgrade"
-        | "downgrade" | "migrate" | "provision" | "scale" => Role::Risky(Risk::Release),
-        "apply" => Role::Mild(Risk::Release),
+        "push" | "deploy" | "redeploy" | "release" | "promote" | "rollout" | "install" | "upgrade" | "downgrade"
+        | "migrate" | "provision" | "scale" => Role::Risky(Risk::Release),
+        "merge" => Role::Mild(Risk::Release),
         "pay" | "charge" | "refund" | "transfer" | "buy" | "sell" | "purchase" | "withdraw" | "deposit" | "trade"
         | "swap" | "stake" | "unstake" | "mint" | "void" | "liquidate" | "payout" | "exercise" | "donate" => {
             Role::Risky(Risk::Pay)
@@ -105,7 +109,7 @@ pub(super) fn is_also_noun(word: &str) -> bool {
         | "call" | "trigger" | "eval" | "dispatch" | "post" | "reply" | "tweet" | "share" | "invite" | "upload"
         | "broadcast" | "push" | "merge" | "deploy" | "release" | "rollout" | "charge" | "refund" | "transfer"
         | "purchase" | "deposit" | "trade" | "swap" | "stake" | "payout" | "grant" | "resend" | "pay" | "mint"
-        | "scale" | "upgrade" | "migrate" | "install" | "restore" | "ban")
+        | "scale" | "upgrade" | "migrate" | "install" | "restore" | "ban" | "forward" | "pin" | "bookmark" | "like")
 }
 
 /// Two words that are one, and often not what the first would be alone.
@@ -120,9 +124,17 @@ pub(super) fn compound(first: &str, second: &str) -> Option<&'static str> {
         ("drop", "down") | ("post", "mortem") | ("on", "call") | ("cloud", "run") | ("deploy", "key" | "keys") => "it",
         ("call", "graph" | "hierarchy" | "stack" | "tree") | ("release", "notes") => "info",
         ("tear" | "compose", "down") => "teardown",
-        ("shut", "down") | ("power", "off") => "shutdown",
-        ("compose", "up") => "deploy",
+        ("shut", "down") | ("power", "off" | "cycle") => "shutdown",
+        ("compose" | "pulumi" | "cli" | "stack", "up") | ("sync", "application") => "deploy",
         ("roll", "back") => "rollback",
+        ("play" | "unblock", "pipeline" | "job") => "run",
+        ("open", "search") => "it",
+        ("merge", "base" | "conflicts") => "info",
+        ("check", "out" | "in") => "update",
+        ("block", "user") => "ban",
+        ("post", "status") => "tweet",
+        ("checkout", "cart") => "buy",
+        ("range" | "instant", "query") => "search",
         ("look", "up") => "lookup",
         _ => return None,
     })
@@ -136,14 +148,21 @@ pub(super) fn is_filler(word: &str) -> bool {
     matches!(word, "tool" | "mcp" | "async" | "sync" | "v1" | "v2" | "v3" | "batch" | "bulk")
 }
 
-/// The last word of a name that only reports: `git_status`, `deploy_logs`.
+/// A last word that makes a name a question about what stands before it: `deploy_logs`, `swap_quote`.
+#[rustfmt::skip]
+pub(super) fn is_account(word: &str) -> bool {
+    matches!(word,
+        "status" | "log" | "logs" | "info" | "history" | "stats" | "statistics" | "summary" | "details" | "detail"
+        | "usage" | "help" | "output" | "result" | "results" | "quote" | "guide")
+}
+
+/// The last word of a name that has no verb and only reports: `git_diff`, `directory_tree`.
 #[rustfmt::skip]
 pub(super) fn is_information(word: &str) -> bool {
-    matches!(word,
-        "status" | "log" | "logs" | "info" | "history" | "diff" | "tree" | "stats" | "statistics" | "summary"
-        | "details" | "detail" | "metrics" | "usage" | "health" | "version" | "help" | "docs" | "documentation"
-        | "schema" | "snapshot" | "screenshot" | "blame" | "top" | "overview" | "output" | "result" | "results"
-        | "quote" | "guide" | "practices" | "reference" | "examples" | "staged" | "unstaged" | "metadata")
+    is_account(word) || matches!(word,
+        "diff" | "tree" | "metrics" | "health" | "version" | "docs" | "documentation" | "schema" | "snapshot"
+        | "screenshot" | "blame" | "top" | "overview" | "practices" | "reference" | "examples" | "staged"
+        | "unstaged" | "metadata")
 }
 
 /// What can be "run" without running anybody's code.
@@ -157,8 +176,8 @@ pub(super) fn is_trivial(word: &str) -> bool {
     matches!(word,
         "trace" | "tracing" | "recording" | "profiling" | "profiler" | "timer" | "watch" | "watching" | "search"
         | "capture" | "cap" | "screencast" | "playback" | "selection" | "filter" | "filters" | "highlight" | "zoom"
-        | "viewport" | "console" | "formatting" | "format" | "style" | "styles" | "theme" | "label" | "labels"
-        | "comment" | "patch" | "diff" | "edit" | "edits" | "breakpoint" | "breakpoints" | "animation" | "texture")
+        | "viewport" | "console" | "formatting" | "format" | "style" | "styles" | "theme" | "comment" | "breakpoint" | "breakpoints" | "animation" | "tracking" | "location" | "cell" | "cells"
+        | "layers" | "pdf" | "pdfs" | "monitoring" | "listening" | "debugging" | "view" | "camera" | "input" | "actor")
 }
 
 pub(super) fn is_draft(word: &str) -> bool {
@@ -197,7 +216,7 @@ pub(super) fn is_program(word: &str) -> bool {
     matches!(word,
         "command" | "commands" | "cli" | "sql" | "psql" | "cypher" | "script" | "python" | "javascript" | "js"
         | "kubectl" | "helm" | "terraform" | "docker" | "git" | "gcloud" | "aws" | "az" | "azd" | "curl" | "graphql"
-        | "mutation" | "generic" | "execution" | "runner" | "computer")
+        | "mutation" | "generic" | "execution" | "runner" | "computer" | "api" | "proxy")
 }
 
 /// The risk of a verb that mostly edits, when this is its object: `create_refund`, `close_position`.
@@ -208,17 +227,23 @@ pub(super) fn risk_of_edit(verb: &str, object: &str) -> Option<Risk> {
         | "confirm" | "do" | "perform");
     let object = object.strip_suffix('s').filter(|stem| !stem.ends_with(['s', 'w'])).unwrap_or(object);
     Some(match (verb, object) {
-        (_, "refund" | "payment" | "charge" | "payout" | "transfer" | "withdrawal" | "order" | "trade" | "swap" | "purchase")
+        (_, "refund" | "payment" | "charge" | "payout" | "transfer" | "withdrawal" | "order" | "trade" | "swap"
+            | "purchase" | "settlement" | "spending")
             if starts || matches!(verb, "capture" | "approve" | "complete") => Risk::Pay,
-        ("close", "position") | ("sign", "transaction") | ("register", "domain") | ("finalize", "invoice") => Risk::Pay,
-        (_, "message" | "tweet" | "post" | "email" | "mail" | "sms" | "call" | "broadcast") if starts => Risk::Send,
-        ("add", "message") => Risk::Send,
+        ("close", "position") | ("sign", "transaction") | ("register", "domain") | ("finalize", "invoice")
+        | ("write", "contract") | ("modify" | "replace", "order") => Risk::Pay,
+        (_, "deletion" | "removal" | "termination" | "destruction") => Risk::Delete,
+        ("apply", "" | "migration" | "manifest" | "yaml" | "plan" | "stack" | "resource" | "run" | "pulumi" | "tofu"
+            | "k8s" | "kubernetes" | "schema" | "deployment" | "config" | "configuration") => Risk::Release,
+        (_, "message" | "tweet" | "post" | "email" | "mail" | "sms" | "call" | "broadcast" | "share") if starts => Risk::Send,
+        ("add", "message") | ("schedule" | "launch", "campaign") => Risk::Send,
         (_, "deployment" | "deploy" | "release" | "rollout" | "merge") if starts => Risk::Release,
         ("accept", "pr") | ("complete", "migration") => Risk::Release,
-        (_, "run" | "execution" | "command" | "process" | "build" | "dispatch") if starts => Risk::Run,
-        ("start" | "launch", "job" | "query" | "pipeline" | "workflow") | ("interact", _) => Risk::Run,
+        (_, "run" | "execution" | "command" | "process" | "build" | "dispatch" | "pipeline" | "statement")
+            if starts => Risk::Run,
+        ("start" | "launch", "job" | "query" | "workflow") | ("interact", _) => Risk::Run,
         ("write", "query" | "sql" | "cypher") => Risk::Run,
-        ("use" | "make", _) if object == "call" || is_program(object) => Risk::Run,
+        ("use" | "make" | "apply", _) if object == "call" || is_program(object) => Risk::Run,
         ("rotate" | "regenerate", "key" | "token" | "secret" | "password" | "credential") => Risk::Revoke,
         ("move", "file" | "directory" | "folder") | ("format", "disk" | "drive" | "volume") => Risk::Reset,
         ("close", "account") => Risk::Delete,
