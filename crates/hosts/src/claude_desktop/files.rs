@@ -1,5 +1,16 @@
-//! Where Claude Desktop keeps its configuration, and how hooks are added to it.
+//! Where Claude Desktop keeps its configuration.
 
-use crate::files::Files;
+use crate::files::{Base, Files, Place};
 
-pub(crate) static FILES: Files = Files {};
+pub(crate) static FILES: Files = Files {
+    places: &[
+        (
+            Base::Applications,
+            &[Place::mcp("Claude/claude_desktop_config.json"), Place::plugins("Claude/Claude Extensions")],
+        ),
+        (
+            Base::movable("AppData/Local", "LOCALAPPDATA"),
+            &[Place::mcp("Packages/Claude_*/LocalCache/Roaming/Claude/claude_desktop_config.json")],
+        ),
+    ],
+};

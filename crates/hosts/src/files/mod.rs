@@ -1,4 +1,18 @@
-//! Where the host keeps its configuration, and how hooks are added to it.
+//! Where a host keeps its configuration, and how hooks are added to it.
 
-/// Where the host keeps its configuration, and how hooks are added to it.
-pub struct Files {}
+mod classify;
+mod command;
+mod locate;
+mod place;
+
+pub use classify::{Class, classify, inside};
+pub use command::{is_guard_command, wrapped_launcher};
+pub use locate::{Found, Machine, in_project, of_user};
+pub use place::{Base, Config, Format, Kind, Place, Scope};
+
+/// Where a host keeps its configuration, and how hooks are added to it.
+pub struct Files {
+    /// What it reads, grouped by the folder that the paths start from. A file that several hosts read is listed once,
+    /// by the host that it is named after.
+    pub places: &'static [(Base, &'static [Place])],
+}
