@@ -1,6 +1,7 @@
 //! Helpers for Chaperon's tests.
 
 mod generated;
+pub mod hosts;
 mod sandbox;
 
 pub use generated::assert_generated;
