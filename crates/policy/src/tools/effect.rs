@@ -81,7 +81,7 @@ fn find_verb(clause: &[&str]) -> Option<(usize, Role)> {
     if !words::is_also_noun(clause[at]) {
         // In `confirm_delete` and `insert_execute_cell` the second verb is done too.
         let is_done_too = |&(next, next_role): &(usize, Role)| {
-            let follows = role == Role::Edit && clause[at] != "set" && next == at + 1;
+            let follows = role == Role::Edit && next == at + 1;
             follows && matches!(next_role, Role::Risky(_)) && !words::is_also_noun(clause[next])
         };
         return verbs.next().filter(is_done_too).or(Some(first));

@@ -74,10 +74,10 @@ pub(super) fn role(word: &str) -> Option<Role> {
         "disable" | "deactivate" | "suspend" => Role::Mild(Risk::Revoke),
         "kill" | "pkill" | "killall" | "terminate" | "shutdown" | "poweroff" | "reboot" | "restart" | "halt"
         | "drain" | "cordon" | "failover" | "deallocate" => Role::Risky(Risk::Stop),
-        "spawn" => Role::Mild(Risk::Run),
+
         "stop" | "cancel" | "abort" | "pause" | "interrupt" => Role::Mild(Risk::Stop),
-        "run" | "exec" | "execute" | "eval" | "evaluate" | "invoke" | "call" | "trigger" | "dispatch" | "rerun"
-        | "retry" | "inject" | "mutate" | "transact" | "dml" | "ddl" => Role::Risky(Risk::Run),
+        "run" | "exec" | "execute" | "eval" | "evaluate" | "invoke" | "call" | "spawn" | "trigger" | "dispatch"
+        | "rerun" | "retry" | "inject" | "mutate" | "transact" | "dml" | "ddl" => Role::Risky(Risk::Run),
         "send" | "sendmail" | "publish" | "unpublish" | "broadcast" | "tweet" | "retweet" | "repost" | "resend"
         | "share" | "invite" | "upload" | "notify" | "announce" | "produce" | "dial" | "forward" => {
             Role::Risky(Risk::Send)
@@ -135,6 +135,8 @@ pub(super) fn compound(first: &str, second: &str) -> Option<&'static str> {
         ("post", "status") => "tweet",
         ("checkout", "cart") => "buy",
         ("range" | "instant", "query") => "search",
+        ("spawn", "actor" | "entity" | "object") => "create",
+        ("publish" | "push" | "deploy" | "merge", "settings") => "it",
         ("look", "up") => "lookup",
         _ => return None,
     })
@@ -177,7 +179,7 @@ pub(super) fn is_trivial(word: &str) -> bool {
         "trace" | "tracing" | "recording" | "profiling" | "profiler" | "timer" | "watch" | "watching" | "search"
         | "capture" | "cap" | "screencast" | "playback" | "selection" | "filter" | "filters" | "highlight" | "zoom"
         | "viewport" | "console" | "formatting" | "format" | "style" | "styles" | "theme" | "comment" | "breakpoint" | "breakpoints" | "animation" | "tracking" | "location" | "cell" | "cells"
-        | "layers" | "pdf" | "pdfs" | "monitoring" | "listening" | "debugging" | "view" | "camera" | "input" | "actor")
+        | "layers" | "pdf" | "pdfs" | "monitoring" | "listening" | "debugging" | "view" | "camera" | "input")
 }
 
 pub(super) fn is_draft(word: &str) -> bool {
