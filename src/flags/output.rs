@@ -7,7 +7,7 @@ use std::process::ExitCode;
 use chaperon_model::{Report, Severity};
 pub use chaperon_report::Subject;
 use chaperon_report::text::Screen;
-use chaperon_report::{Assessment, Machine, Scan, ecs, json, sarif, text};
+use chaperon_report::{Assessment, Machine, Scan, ecs, html, json, markdown, sarif, text};
 use chaperon_store::files;
 use clap::ValueEnum;
 
@@ -45,6 +45,10 @@ enum Format {
     Sarif,
     #[value(alias = "jsonl")]
     Ndjson,
+    #[value(alias = "htm")]
+    Html,
+    #[value(alias = "md")]
+    Markdown,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -69,8 +73,8 @@ pub struct Extra {
 impl ScanOutput {
     /// Applies the baseline to `report`, writes it, and gives the exit code.
     pub fn finish(&self, app: &App, report: Report, subject: Subject, extra: Extra) -> anyhow::Result<ExitCode> {
-        let assessment = Assessment { scans: self.triage(app, [(subject, report)])?, machine: machine(app) };
-        self.deliver(&assessment, &extra)
+        let scans = self.triage(app, [(subject, report)])?;
+        self.deliver(&Assessment { scans, protection: None, scope: None, machine: machine(app) }, &extra)
     }
 
     /// Applies the baseline to each report, and puts its worst findings first.
@@ -95,6 +99,8 @@ impl ScanOutput {
                 Format::Json => json::write(out, assessment, &extra.json),
                 Format::Sarif => sarif::write(out, assessment),
                 Format::Ndjson => ecs::write(out, assessment),
+                Format::Html => html::write(out, assessment),
+                Format::Markdown => markdown::write(out, assessment),
             }?;
             out.flush()
         };

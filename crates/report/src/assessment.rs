@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::path::{Path, PathBuf};
 
-use chaperon_model::{Finding, Gap, Report, Severity};
+use chaperon_model::{Finding, Gap, Redacted, Report, Severity};
 use jiff::Timestamp;
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
@@ -41,6 +41,44 @@ pub struct Scan {
     pub report: Report,
     /// The number of findings that the baseline took out.
     pub accepted: usize,
+}
+
+/// What the guard does in one host.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum GuardState {
+    /// It is wired in, but would not run.
+    Broken,
+    /// It is not wired in.
+    Off,
+    /// It logs what it would have stopped.
+    Auditing,
+    /// It stops actions.
+    Enforcing,
+}
+
+impl GuardState {
+    pub(crate) fn describe(self) -> &'static str {
+        ["broken", "off", "audit only", "on"][self as usize]
+    }
+
+    /// How much this state should worry the reader, if at all.
+    pub(crate) fn concern(self) -> Option<Severity> {
+        [Some(Severity::High), Some(Severity::Medium), Some(Severity::Medium), None][self as usize]
+    }
+}
+
+/// How one installed host is protected.
+#[derive(Clone, Debug, Serialize)]
+pub struct Protection {
+    /// The host's id.
+    pub agent: &'static str,
+    /// The host's name.
+    pub name: &'static str,
+    /// What the guard does there.
+    pub state: GuardState,
+    /// The reason, or the next step.
+    pub detail: Redacted,
 }
 
 /// Where and when the scans ran.
@@ -91,6 +129,10 @@ impl Machine {
 pub struct Assessment {
     /// The scans, in the order to show them in.
     pub scans: Vec<Scan>,
+    /// The installed hosts that can be guarded; none unless they were looked at.
+    pub protection: Option<Vec<Protection>>,
+    /// A sentence that says what the scans were narrowed to, or that their input was made up.
+    pub scope: Option<Redacted>,
     /// Where and when they ran.
     pub machine: Machine,
 }
@@ -117,6 +159,11 @@ impl Assessment {
     /// The severity of the worst finding.
     pub fn worst(&self) -> Option<Severity> {
         self.scans.iter().flat_map(Scan::findings).map(|finding| finding.severity).max()
+    }
+
+    /// The hosts in which the guard stops nothing.
+    pub(crate) fn unguarded(&self) -> impl Iterator<Item = &Protection> {
+        self.protection.iter().flatten().filter(|host| host.state != GuardState::Enforcing)
     }
 
     pub(crate) fn total(&self, of: impl Fn(&Scan) -> u64) -> u64 {

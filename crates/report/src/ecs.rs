@@ -7,36 +7,42 @@ use serde_json::{Map, Value, json};
 
 use crate::assessment::tally;
 use crate::json::{Described, SCHEMA};
-use crate::{Assessment, Machine, Scan, Subject, words};
+use crate::{Assessment, Machine, Protection, Scan, Subject, words};
 
 const ECS_VERSION: &str = "8.17.0";
 
 /// Writes an event for each finding, and for each scan its gaps and a summary, so that a clean machine is heard too.
 pub fn write(out: &mut dyn Write, assessment: &Assessment) -> io::Result<()> {
-    let findings = Described::all(assessment).map(|described| (described.source, finding(&described)));
+    let dataset = |subject: Subject| subject.heading().to_lowercase();
+    let findings = Described::all(assessment).map(|described| (dataset(described.source), finding(&described)));
     let scans = assessment.scans.iter().flat_map(|scan| {
-        scan.report.coverage.gaps.iter().map(gap).chain([summary(scan)]).map(|event| (scan.subject, event))
+        scan.report.coverage.gaps.iter().map(gap).chain([summary(scan)]).map(|event| (dataset(scan.subject), event))
     });
-    for (subject, event) in findings.chain(scans) {
-        emit(out, &assessment.machine, subject, event)?;
-    }
-    Ok(())
+    let hosts = assessment.protection.iter().flatten().map(|host| ("protection".to_owned(), protection(host)));
+    findings.chain(scans).chain(hosts).try_for_each(|(dataset, event)| emit(out, &assessment.machine, &dataset, event))
 }
 
-fn emit(out: &mut dyn Write, machine: &Machine, subject: Subject, mut event: Value) -> io::Result<()> {
+fn emit(out: &mut dyn Write, machine: &Machine, dataset: &str, mut event: Value) -> io::Result<()> {
     event["@timestamp"] = json!(machine.now);
     event["ecs"] = json!({"version": ECS_VERSION});
     event["observer"] = json!({"product": "chaperon", "version": env!("CARGO_PKG_VERSION")});
     event["host"] = json!({"name": machine.name.as_deref().map(str::to_lowercase)});
     event["user"] = json!({"name": machine.user});
     event["event"]["module"] = json!("chaperon");
-    event["event"]["dataset"] = json!(format!("chaperon.{}", subject.heading().to_lowercase()));
-    event["event"]["category"] =
-        json!([if subject == Subject::Sessions { "intrusion_detection" } else { "configuration" }]);
+    event["event"]["dataset"] = json!(format!("chaperon.{dataset}"));
+    event["event"]["category"] = json!([if dataset == "sessions" { "intrusion_detection" } else { "configuration" }]);
     event["event"]["type"] = json!(["info"]);
     event["chaperon"]["schema"] = json!(SCHEMA);
     serde_json::to_writer(&mut *out, &event)?;
     writeln!(out)
+}
+
+fn protection(host: &Protection) -> Value {
+    json!({
+        "message": format!("The guard is {} in {}", host.state.describe(), host.name),
+        "event": {"kind": "state", "action": "protection"},
+        "chaperon": {"protection": host},
+    })
 }
 
 fn finding(described: &Described) -> Value {

@@ -8,6 +8,8 @@ use chaperon_model::{Finding, Location, Route};
 use jiff::Timestamp;
 use serde::Serialize;
 
+use crate::{Machine, words};
+
 /// Each list is in the order in which its items were first seen.
 #[derive(Debug, Serialize)]
 pub(crate) struct Exposure<'a> {
@@ -17,6 +19,8 @@ pub(crate) struct Exposure<'a> {
     pub projects: Vec<&'a str>,
     pub sessions: Vec<&'a str>,
     pub routes: Vec<Route>,
+    #[serde(skip)]
+    occurrences: u64,
 }
 
 impl<'a> Exposure<'a> {
@@ -31,6 +35,7 @@ impl<'a> Exposure<'a> {
             projects: distinct(places.iter().filter_map(|place| place.project.as_deref())),
             sessions: distinct(places.iter().filter_map(|place| place.session.as_deref())),
             routes: distinct(places.iter().filter_map(|place| place.route)),
+            occurrences: finding.occurrences,
         }
     }
 
@@ -40,13 +45,27 @@ impl<'a> Exposure<'a> {
         self.routes.iter().filter(telling).map(|route| route.describe()).collect()
     }
 
+    /// `first 2026-11-03, last 2026-12-28 (5 days ago), 14 times`, or as much of it as is known.
+    pub fn when(&self, machine: &Machine) -> String {
+        let mut parts = Vec::new();
+        if let Some((first, last)) = self.first_seen.zip(self.last_seen) {
+            let [first, last, today] = [first, last, machine.now].map(|time| machine.date(time));
+            let days = if first == last { last.to_string() } else { format!("first {first}, last {last}") };
+            parts.push(format!("{days} ({})", words::age(last, today)));
+        }
+        if self.occurrences > 1 {
+            parts.push(words::count(self.occurrences, "time"));
+        }
+        parts.join(", ")
+    }
+
     pub fn host_names(&self) -> Vec<&'static str> {
         self.agents.iter().map(|&id| Host::by_id(id).map_or(id, |host| host.name)).collect()
     }
 
     /// Each project's last folder, which is what people call it.
     pub fn project_names(&self) -> Vec<&'a str> {
-        distinct(self.projects.iter().map(|project| crate::words::folder_name(project)))
+        distinct(self.projects.iter().map(|project| words::folder_name(project)))
     }
 }
 

@@ -8,7 +8,7 @@ use serde::Serialize;
 use serde_json::{Map, Value};
 
 use crate::exposure::Exposure;
-use crate::{Assessment, Subject};
+use crate::{Assessment, Protection, Subject};
 
 /// The version of the JSON and NDJSON shapes. Fields are added without changing it.
 pub const SCHEMA: u32 = 1;
@@ -21,6 +21,10 @@ struct Document<'a> {
     findings: Vec<Described<'a>>,
     accepted: u64,
     coverage: Coverage<'a>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    protection: Option<&'a [Protection]>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    scope: Option<&'a str>,
     #[serde(flatten)]
     extra: &'a Map<String, Value>,
 }
@@ -69,6 +73,8 @@ pub fn write(out: &mut dyn Write, assessment: &Assessment, extra: &Map<String, V
             gaps: assessment.gaps().collect(),
             partly_understood: assessment.partly_understood().collect(),
         },
+        protection: assessment.protection.as_deref(),
+        scope: assessment.scope.as_deref(),
         extra,
     };
     pretty(out, &document)

@@ -7,8 +7,10 @@ pub mod ecs;
 mod exposure;
 pub mod json;
 pub mod layout;
+mod page;
 pub mod sarif;
 pub mod text;
 pub mod words;
 
-pub use assessment::{Assessment, Machine, Scan, Subject};
+pub use assessment::{Assessment, GuardState, Machine, Protection, Scan, Subject};
+pub use page::{html, markdown};

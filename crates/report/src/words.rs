@@ -66,6 +66,11 @@ pub fn folder_name(path: &str) -> &str {
     path.rsplit(['/', '\\']).find(|part| !part.is_empty()).unwrap_or(path)
 }
 
+/// `path:12`, as editors take it.
+pub fn file_and_line(path: String, line: Option<u64>) -> String {
+    line.into_iter().fold(path, |path, line| format!("{path}:{line}"))
+}
+
 /// Enough of a session's id for `chaperon show`.
 ///
 /// A version 7 UUID starts with its time, so sessions of the same minute share eight digits.

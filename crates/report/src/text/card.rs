@@ -1,6 +1,6 @@
 //! One finding in full: what, how, where, when, and the fix.
 
-use chaperon_model::{Category, Finding, Location, printable};
+use chaperon_model::{Category, Finding, printable};
 
 use super::{Screen, labelled, spread};
 use crate::exposure::Exposure;
@@ -34,10 +34,6 @@ pub fn card(finding: &Finding, machine: &Machine, screen: Screen) -> Vec<String>
         card.row("id", [id]);
     }
     card.lines
-}
-
-pub fn file_and_line(place: &Location, machine: &Machine) -> String {
-    place.line.into_iter().fold(machine.nearby(&place.path), |path, line| format!("{path}:{line}"))
 }
 
 impl Card<'_> {
@@ -75,30 +71,19 @@ impl Card<'_> {
             parts.iter().zip(["where", ""]).for_each(|(part, label)| self.prose(label, part));
         }
 
-        self.prose("when", &self.when(exposure));
+        self.prose("when", &exposure.when(self.machine));
         if self.screen.height.is_none() || ids.is_empty() {
             self.files("in");
         }
-    }
-
-    fn when(&self, exposure: &Exposure) -> String {
-        let mut parts = Vec::new();
-        if let Some((first, last)) = exposure.first_seen.zip(exposure.last_seen) {
-            let [first, last, today] = [first, last, self.machine.now].map(|time| self.machine.date(time));
-            let days = if first == last { last.to_string() } else { format!("first {first}, last {last}") };
-            parts.push(format!("{days} ({})", words::age(last, today)));
-        }
-        if self.finding.occurrences > 1 {
-            parts.push(words::count(self.finding.occurrences, "time"));
-        }
-        parts.join(", ")
     }
 
     fn files(&mut self, label: &str) {
         let places = &self.finding.locations;
         let mut lines = Vec::new();
         for place in places.iter().take(self.screen.limit(FEW)) {
-            let file = self.screen.path(&file_and_line(place, self.machine), self.screen.body());
+            let file = self
+                .screen
+                .path(&words::file_and_line(self.machine.nearby(&place.path), place.line), self.screen.body());
             match place.key.as_deref().map(printable) {
                 Some(key) if width(&file) + 2 + width(&key) <= self.screen.body() => {
                     lines.push(format!("{file}  {key}"));

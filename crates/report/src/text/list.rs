@@ -87,7 +87,7 @@ fn place(kind: &[&Finding], columns: usize, machine: &Machine) -> String {
     let exposures: Vec<_> = kind.iter().map(|finding| Exposure::of(finding)).collect();
     let projects = distinct(exposures.iter().flat_map(Exposure::project_names));
     if projects.is_empty() {
-        let file = kind[0].locations.first().map(|place| super::card::file_and_line(place, machine));
+        let file = kind[0].locations.first().map(|place| words::file_and_line(machine.nearby(&place.path), place.line));
         return elide(&printable(&file.unwrap_or_default()), columns);
     }
     let last_seen = exposures.iter().filter_map(|exposure| exposure.last_seen).max();

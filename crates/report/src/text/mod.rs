@@ -3,13 +3,14 @@
 mod card;
 mod list;
 
+use std::collections::BTreeMap;
 use std::io::{self, Write};
 
 use chaperon_model::{Category, Finding, Gap, Severity, printable};
 
 use crate::assessment::tally;
 use crate::layout::{CAUTION, COMMAND, GOOD, QUIET, STRONG, clip, elide, pad, paint, severity_style, width, wrap};
-use crate::{Assessment, Machine, Scan, Subject, words};
+use crate::{Assessment, GuardState, Machine, Protection, Scan, Subject, words};
 
 /// The columns of a severity or label, and of the gap after it.
 const GUTTER: usize = 10;
@@ -47,7 +48,10 @@ pub fn write(out: &mut dyn Write, assessment: &Assessment, extra: &str, screen: 
     let machine = &assessment.machine;
     let findings: Vec<&Finding> = assessment.findings().into_iter().map(|(_, finding)| finding).collect();
     let heading_width = assessment.scans.iter().map(|scan| scan.subject.heading().len()).max().unwrap_or(0);
-    let header: Vec<_> = assessment.scans.iter().flat_map(|scan| summary(scan, heading_width, screen)).collect();
+    let scope = assessment.scope.iter().flat_map(|scope| wrap(&printable(scope), screen.width));
+    let mut header: Vec<_> = scope.map(|line| paint(QUIET, line)).collect();
+    header.extend(assessment.scans.iter().flat_map(|scan| summary(scan, heading_width, screen)));
+    header.extend(assessment.protection.iter().flat_map(|hosts| protection(hosts, heading_width, screen)));
 
     let mut unread = gaps(&paint(CAUTION, "not read"), assessment.gaps().collect(), machine, screen);
     unread.extend(partly_understood(assessment, screen));
@@ -89,6 +93,26 @@ fn summary(scan: &Scan, heading_width: usize, screen: Screen) -> Vec<String> {
         Some(line) => vec![line],
         None => vec![left, format!("{}  {facts}", pad("", heading_width))],
     }
+}
+
+/// A line for each state that the guard is in, worst first.
+fn protection(hosts: &[Protection], heading_width: usize, screen: Screen) -> Vec<String> {
+    let mut states = BTreeMap::<_, Vec<_>>::new();
+    hosts.iter().for_each(|host| states.entry(host.state).or_default().push(host.name));
+    let line = |(state, names): (GuardState, Vec<_>)| {
+        let columns = screen.width.saturating_sub(heading_width + 2);
+        let line = clip(&format!("guard {} in {}", state.describe(), words::list(&names, 3)), columns);
+        paint(state.concern().map_or(GOOD, severity_style), line)
+    };
+    let mut lines: Vec<_> = states.into_iter().map(line).collect();
+    if lines.is_empty() {
+        lines.push("no coding agent found to guard".to_owned());
+    }
+    let headings = std::iter::once("Protection").chain(std::iter::repeat(""));
+    headings
+        .zip(lines)
+        .map(|(heading, line)| format!("{}  {line}", paint(STRONG, pad(heading, heading_width))))
+        .collect()
 }
 
 /// `2 critical, 5 high`, in their colours.
@@ -137,21 +161,31 @@ fn partly_understood(assessment: &Assessment, screen: Screen) -> Vec<String> {
 }
 
 fn next_steps(assessment: &Assessment, screen: Screen) -> Vec<String> {
-    let serious = |scan| Scan::findings(scan).filter(|finding| finding.severity >= Severity::Medium);
-    let mut steps = Vec::new();
-    let mut sessions = assessment.scans.iter().filter(|scan| scan.subject == Subject::Sessions).flat_map(serious);
-    if sessions.any(|finding| finding.category == Category::Secret) {
-        steps.push(("scrub".to_owned(), "mask the copies; that does not replace rotating"));
-    }
-    if let [scan] = &assessment.scans[..] {
-        if serious(scan).next().is_some() {
-            steps.push(("baseline".to_owned(), "accept a false alarm"));
-        }
-    } else if let Some(&(subject, _)) = assessment.findings().first() {
-        steps.insert(0, (subject.command().to_owned(), "the worst of these, and how to fix them"));
-    }
+    let mut serious = assessment.findings();
+    serious.retain(|(_, finding)| finding.severity >= Severity::Medium);
+    let is_overview = assessment.scans.len() > 1;
+    let leaked =
+        |(subject, finding): &(_, &Finding)| (*subject, finding.category) == (Subject::Sessions, Category::Secret);
+    let is_empty =
+        assessment.scans.iter().all(|scan| scan.subject != Subject::Sessions || scan.report.coverage.files == 0);
+    let is_in = |state| assessment.unguarded().any(|host| host.state == state);
+    let worst = serious.first().map_or("", |(subject, _)| subject.command());
+    let steps = [
+        (is_overview && !serious.is_empty(), worst, "the worst of these in full, with the fix"),
+        (serious.iter().any(leaked), "scrub", "mask the copies, which is no substitute for rotating"),
+        (!is_overview && !serious.is_empty(), "baseline", "accept a false alarm"),
+        (is_in(GuardState::Broken), "doctor", "see why the guard does not run"),
+        (is_in(GuardState::Off), "setup", "switch the guard on, to stop the next leak"),
+        (
+            is_overview && is_empty && assessment.scope.is_none(),
+            "assess --demo",
+            "see what it finds in a made-up history",
+        ),
+    ];
+    let steps: Vec<_> =
+        steps.into_iter().filter_map(|(due, command, purpose)| due.then_some((command, purpose))).collect();
     let columns = steps.iter().map(|(command, _)| command.len()).max().unwrap_or(0);
-    let line = |(command, purpose): &(String, &str)| {
+    let line = |(command, purpose): &(&str, &str)| {
         let command = format!("chaperon {}  ", pad(command, columns));
         let purpose = clip(purpose, screen.body().saturating_sub(command.len()));
         format!("{}{}", paint(COMMAND, command), paint(QUIET, purpose))
