@@ -4,6 +4,7 @@ mod classify;
 mod command;
 mod locate;
 mod place;
+pub mod tree;
 
 pub use classify::{Class, classify, inside};
 pub use command::{is_guard_command, wrapped_launcher};
