@@ -1,10 +1,17 @@
 //! Chaperon's own files, and safe reading and replacing of everyone else's.
 
+pub mod activity;
+pub mod approvals;
+pub mod baseline;
 mod dirs;
 mod error;
 pub mod files;
+mod locked;
+pub mod log;
 mod platform;
 pub mod policy;
+pub mod session;
 
 pub use dirs::{Dirs, project_root};
 pub use error::{Error, Result};
+pub use locked::digest;

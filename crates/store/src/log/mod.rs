@@ -1,0 +1,171 @@
+//! The log that the guard and the gateway share: one JSON record a line, rotated, and whole under parallel writers.
+
+mod lines;
+mod record;
+
+use std::fs::{self, File};
+use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::ops::ControlFlow;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use chaperon_model::Redacted;
+use jiff::Timestamp;
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+
+pub use record::{Outcome, Record, Source};
+
+use crate::files::{self, open_options};
+use crate::locked::{create, lock, regular};
+use crate::{Dirs, Error, Result};
+
+/// The environment variable that moves the log.
+pub const VARIABLE: &str = "CHAPERON_GUARD_LOG";
+
+/// The size from which the log is rotated.
+pub const ROTATE_AT: u64 = 32 << 20;
+
+/// How many rotated files are kept.
+const OLD_FILES: u32 = 4;
+
+/// A writer that stays open looks this often whether the log is full, or was rotated or removed by someone else.
+const REOPEN_AFTER: Duration = Duration::from_secs(1);
+
+/// The log, for reading and appending.
+#[derive(Debug)]
+pub struct Log {
+    path: PathBuf,
+    open: Option<(File, Instant)>,
+}
+
+impl Log {
+    /// The log in `path`. Nothing is opened yet.
+    pub fn at(path: PathBuf) -> Self {
+        Self { path, open: None }
+    }
+
+    /// The log in `named`, or else where the environment says, or else in its usual place.
+    pub fn locate(dirs: &Dirs, named: Option<&Path>) -> Self {
+        let moved = || std::env::var_os(VARIABLE).filter(|path| !path.is_empty()).map(PathBuf::from);
+        let path = named.map(Path::to_owned).or_else(moved).unwrap_or_else(|| dirs.state.join("log.jsonl"));
+        // No shell expands the `~` in a host's settings.
+        Self::at(path.strip_prefix("~").map(|rest| dirs.home.join(rest)).unwrap_or(path))
+    }
+
+    /// The file that is appended to.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// Appends `record` with one write. The file stays open for the next.
+    pub fn append(&mut self, record: &Record) -> Result<()> {
+        self.append_unless(record, |_| Ok(false))
+    }
+
+    /// Appends `record`, unless one with the same `call` was written less than `within` before it.
+    pub fn append_once(&mut self, record: &Record, within: Duration) -> Result<()> {
+        #[derive(Deserialize)]
+        struct Seen {
+            time: Timestamp,
+            call: Option<Redacted>,
+        }
+        /// Bounds the search, whatever the times in the log say.
+        const MOST_RECORDS: u32 = 1024;
+
+        self.append_unless(record, |file| {
+            let (mut found, mut left) = (false, MOST_RECORDS);
+            let _ = lines::visit_backwards(file, file.metadata()?.len(), |line| {
+                let is_recent = |seen: &Seen| record.time.duration_since(seen.time).unsigned_abs() < within;
+                let recent = serde_json::from_slice(line).ok().filter(is_recent);
+                found = recent.as_ref().is_some_and(|seen| seen.call.is_some() && seen.call == record.call);
+                left -= 1;
+                if found || recent.is_none() || left == 0 { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+            })?;
+            Ok(found)
+        })
+    }
+
+    fn append_unless(&mut self, record: &Record, is_known: impl FnOnce(&File) -> io::Result<bool>) -> Result<()> {
+        let append = || {
+            let mut line = Vec::with_capacity(1024);
+            let (mut file, opened) = match self.open.take().filter(|(_, opened)| opened.elapsed() < REOPEN_AFTER) {
+                Some((file, opened)) => {
+                    lock_or_go_on(&file);
+                    (file, opened)
+                }
+                None => {
+                    let (file, ends_in_line) = open_locked(&self.path)?;
+                    line.extend(ends_in_line.then_some(b'\n'));
+                    (file, Instant::now())
+                }
+            };
+            if !is_known(&file)? {
+                serde_json::to_writer(&mut line, record)?;
+                line.push(b'\n');
+                file.write_all(&line)?;
+            }
+            // After an error the file is closed instead, so that the next append mends a half-written line.
+            self.open = file.unlock().ok().map(|()| (file, opened));
+            Ok(())
+        };
+        append().map_err(Error::io(&self.path))
+    }
+
+    /// Calls `visit` with each record, newest first, until it breaks. Returns how many lines were no records.
+    ///
+    /// `T` is [`Record`], or a struct with some of its fields, which is faster.
+    pub fn visit<T: DeserializeOwned>(&self, mut visit: impl FnMut(T) -> ControlFlow<()>) -> Result<u64> {
+        let mut damaged = 0;
+        for path in (0..=OLD_FILES).map(|age| rotated(&self.path, age)) {
+            let Some((file, size)) = files::open(&path)? else { continue };
+            let flow = lines::visit_backwards(&file, size, |line| match serde_json::from_slice(line) {
+                Ok(record) => visit(record),
+                Err(_) => {
+                    damaged += 1;
+                    ControlFlow::Continue(())
+                }
+            });
+            if flow.map_err(Error::io(&path))?.is_break() {
+                break;
+            }
+        }
+        Ok(damaged)
+    }
+}
+
+/// The lock orders rotation and the search for a repeat. One append is whole without it, and better than none.
+fn lock_or_go_on(file: &File) {
+    lock(file).ok();
+}
+
+/// Opens and locks the log, after rotating it if it is full. Also says whether its last line was left unfinished.
+fn open_locked(path: &Path) -> io::Result<(File, bool)> {
+    let open = || {
+        let file = create(open_options().append(true), path)?;
+        lock_or_go_on(&file);
+        regular(&file).map(|metadata| (file, metadata.len()))
+    };
+    let (mut file, mut size) = open()?;
+    if size >= ROTATE_AT {
+        // Whoever held the lock before may have rotated it already, and then the path names a small file.
+        if fs::metadata(path).is_ok_and(|current| current.len() >= ROTATE_AT) {
+            for age in (0..OLD_FILES).rev() {
+                // Older files need not exist, and a log that cannot be rotated can still grow.
+                fs::rename(rotated(path, age), rotated(path, age + 1)).ok();
+            }
+        }
+        drop(file);
+        (file, size) = open()?;
+    }
+    let mut last = [b'\n'];
+    if size > 0 {
+        file.seek(SeekFrom::Start(size - 1))?;
+        file.read_exact(&mut last)?;
+    }
+    Ok((file, last != [b'\n']))
+}
+
+fn rotated(path: &Path, age: u32) -> PathBuf {
+    if age == 0 { path.to_owned() } else { path.with_added_extension(age.to_string()) }
+}
