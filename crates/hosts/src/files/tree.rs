@@ -146,7 +146,7 @@ impl Node {
 fn from_json(value: ast::Value<'_>, text: &str) -> Node {
     let span = value.start()..value.end();
     let member = |member: ast::ObjectProp<'_>| Node {
-        start: member.range.start,
+        start: member.start(),
         key: member.name.into_string(),
         ..from_json(member.value, text)
     };
