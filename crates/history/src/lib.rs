@@ -1,1 +1,14 @@
 //! Reads, scans and scrubs the sessions that hosts store.
+//!
+//! [`discover`] lists the files, and a [`Reader`] cuts one into [`Record`]s. What a record means is the business of
+//! its host, in `chaperon_hosts::sessions`.
+
+mod discover;
+mod filter;
+mod reader;
+
+pub use chaperon_hosts::files::Machine;
+pub use chaperon_hosts::sessions::{Entry, Format, Kind, Role, Timeline, Tokens};
+pub use discover::{Listing, StoreFile, discover, discover_paths};
+pub use filter::Filter;
+pub use reader::{Block, Container, Reader, Record, Row, database};

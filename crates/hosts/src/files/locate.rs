@@ -33,7 +33,7 @@ impl Machine {
     /// The folder that `base` stands for; none for the project, or if this machine has no such folder to look in.
     pub fn folder(&self, base: Base) -> Option<PathBuf> {
         let user = |folder: &str, variable: Option<&str>| {
-            variable.filter(|_| !self.isolated).and_then(moved).unwrap_or_else(|| self.home.join(folder))
+            variable.and_then(|name| self.variable(name)).unwrap_or_else(|| self.home.join(folder))
         };
         match base {
             Base::User { folder, moved_by } => Some(user(folder, moved_by)),
@@ -43,6 +43,11 @@ impl Machine {
             Base::Managed(folders) => (!self.isolated).then(|| folders[PLATFORM].into()),
             Base::Project => None,
         }
+    }
+
+    /// The folder that an environment variable names, if variables count.
+    pub(crate) fn variable(&self, name: &str) -> Option<PathBuf> {
+        moved(name).filter(|_| !self.isolated)
     }
 
     /// Every file on the `PATH` that runs as `program`, first choice first.

@@ -9,6 +9,7 @@ pub mod tree;
 pub use classify::{Class, classify, inside};
 pub use command::{is_guard_command, wrapped_launcher};
 pub use locate::{Found, Machine, in_project, of_user};
+pub(crate) use place::APPLICATIONS;
 pub use place::{Base, Config, Format, Kind, Place, Scope};
 
 /// Where a host keeps its configuration, and how hooks are added to it.

@@ -33,7 +33,7 @@ pub enum Base {
 }
 
 /// [`Base::Applications`] from the home, on Linux, macOS and Windows.
-pub(super) const APPLICATIONS: [&str; 3] = [".config", "Library/Application Support", "AppData/Roaming"];
+pub(crate) const APPLICATIONS: [&str; 3] = [".config", "Library/Application Support", "AppData/Roaming"];
 
 impl Base {
     pub(crate) const HOME: Self = Self::home("");
