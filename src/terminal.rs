@@ -5,6 +5,7 @@ use std::io::{self, BufRead, BufWriter, IsTerminal, Write};
 use anstream::AutoStream;
 use anstyle::{AnsiColor, Style};
 use chaperon_model::printable_lines;
+use chaperon_secrets::Scanner;
 
 /// Standard output for text with styles, which are dropped unless it is a terminal. Flush it, or errors are lost.
 pub fn styled() -> impl Write {
@@ -36,7 +37,8 @@ pub fn warning(message: &str) {
 
 fn labelled(label: &str, style: Style, message: &str) {
     // With standard error closed there is nobody left to tell.
-    writeln!(anstream::stderr(), "{style}{label}:{style:#} {}", printable_lines(message)).ok();
+    writeln!(anstream::stderr(), "{style}{label}:{style:#} {}", printable_lines(&Scanner::built_in().redact(message)))
+        .ok();
 }
 
 /// Whether a person is there to answer.

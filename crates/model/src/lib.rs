@@ -3,6 +3,7 @@
 mod action;
 mod finding;
 mod rule;
+mod secret;
 mod text;
 
 pub use action::{Action, Dialect, Replacement};

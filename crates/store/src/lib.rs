@@ -10,8 +10,10 @@ mod locked;
 pub mod log;
 mod platform;
 pub mod policy;
+mod scanner;
 pub mod session;
 
 pub use dirs::{Dirs, project_root};
 pub use error::{Error, Result};
 pub use locked::digest;
+pub use scanner::scanner;
