@@ -35,6 +35,8 @@ fn the_first_rule_that_names_the_tool_decides() {
     assert_eq!(tools.map(|tool| policy.hides_tool("db", tool)), [false, true, true, false, false, false]);
     assert_eq!(policy.tool_rule(Some("db"), "delete_rows", "{}"), None, "the hook leaves the preset out");
     assert_eq!(policy.tool_rule(None, "get_rows", "{}"), None);
+    let splits = [(Some("other"), "x-drop_temp1"), (Some("other-x"), "drop_temp1")];
+    assert_eq!(policy.tool_rule_for_any(&splits, "{}").unwrap().verdict, Allow);
 }
 
 #[test]

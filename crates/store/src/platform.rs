@@ -1,4 +1,6 @@
-//! Everything about files that differs between Unix and Windows.
+//! Everything about files and processes that differs between Unix and Windows.
+
+pub mod process;
 
 use std::fs::{DirBuilder, File, Metadata, OpenOptions};
 use std::io;

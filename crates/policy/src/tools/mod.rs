@@ -39,7 +39,12 @@ pub struct ToolDecision {
 impl Policy {
     /// What the `[[rules]]` say about a call, if any names its tool. `arguments` is JSON text.
     pub fn tool_rule(&self, server: Option<&str>, tool: &str, arguments: &str) -> Option<ToolDecision> {
-        let [user, repository] = self.layers().map(|file| Some(file.first_rule(server, tool)?.decide(arguments)));
+        self.tool_rule_for_any(&[(server, tool)], arguments)
+    }
+
+    /// The same for a host whose joined name splits into server and tool in several ways: the first rule for any counts.
+    pub fn tool_rule_for_any(&self, names: &[(Option<&str>, &str)], arguments: &str) -> Option<ToolDecision> {
+        let [user, repository] = self.layers().map(|file| Some(file.first_rule(names)?.decide(arguments)));
         stricter(user, repository)
     }
 
@@ -52,7 +57,8 @@ impl Policy {
 
     /// Whether a tool is denied whatever its arguments, and so is left out of the server's list.
     pub fn hides_tool(&self, server: &str, tool: &str) -> bool {
-        let verdict = |file: &PolicyFile| file.first_rule(Some(server), tool).map(ToolRule::action).or(file.default);
+        let verdict =
+            |file: &PolicyFile| file.first_rule(&[(Some(server), tool)]).map(ToolRule::action).or(file.default);
         self.layers().into_iter().any(|file| verdict(file) == Some(Verdict::Deny))
     }
 
@@ -67,12 +73,15 @@ impl Policy {
 }
 
 impl PolicyFile {
-    fn first_rule(&self, server: Option<&str>, tool: &str) -> Option<&ToolRule> {
-        self.rules.iter().map(Spanned::get_ref).find(|rule| rule.names(server, tool))
+    fn first_rule(&self, names: &[(Option<&str>, &str)]) -> Option<&ToolRule> {
+        self.rules
+            .iter()
+            .map(Spanned::get_ref)
+            .find(|rule| names.iter().any(|&(server, tool)| rule.names(server, tool)))
     }
 
     fn decide_tool(&self, call: &ToolCall<'_>) -> Option<ToolDecision> {
-        if let Some(rule) = self.first_rule(Some(call.server), call.tool) {
+        if let Some(rule) = self.first_rule(&[(Some(call.server), call.tool)]) {
             return Some(rule.decide(call.arguments));
         }
         let reason = Cow::Borrowed("no rule names this tool, so the policy's default applies");
