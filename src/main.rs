@@ -1,6 +1,7 @@
 //! The `chaperon` command. Only this crate prints, asks or exits.
 
 mod app;
+mod catalogue;
 mod cli;
 mod commands;
 mod flags;

@@ -7,11 +7,7 @@ const TEMPLATE: &str = include_str!("template.toml");
 
 /// A commented policy file that changes nothing but the preset.
 pub fn template(preset: Preset) -> String {
-    let name = match preset {
-        Preset::Balanced => "balanced",
-        Preset::Strict => "strict",
-    };
-    TEMPLATE.replace("{preset}", name).replace("\n## ", "\n# ")
+    TEMPLATE.replace("{preset}", preset.name()).replace("\n## ", "\n# ")
 }
 
 #[cfg(test)]

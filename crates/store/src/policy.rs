@@ -9,7 +9,8 @@ use crate::{Dirs, Error, Result, files};
 /// The name of a repository's policy file, in its root.
 pub const REPOSITORY_FILE: &str = ".chaperon.toml";
 
-const LIMIT: u64 = 1 << 20;
+/// The largest policy file that is read.
+pub const LIMIT: u64 = 1 << 20;
 
 /// Where the two layers of the policy are.
 #[derive(Clone, Debug)]

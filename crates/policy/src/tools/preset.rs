@@ -19,7 +19,20 @@ pub enum Preset {
     Strict,
 }
 
+impl std::str::FromStr for Preset {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let named = [Self::Balanced, Self::Strict].into_iter().find(|preset| preset.name().eq_ignore_ascii_case(text));
+        named.ok_or("expected `balanced` or `strict`")
+    }
+}
+
 impl Preset {
+    pub(crate) fn name(self) -> &'static str {
+        ["balanced", "strict"][self as usize]
+    }
+
     pub(super) fn decide(self, call: &ToolCall<'_>) -> ToolDecision {
         let named = effect_of(call.tool);
         let (verdict, reason) = match (self, chosen_risk(named, call.arguments).map_or(named, Effect::Risky)) {
