@@ -73,7 +73,9 @@ pub enum Change {
 pub enum Hazard {
     /// Throws away work that is not committed.
     Uncommitted,
-    /// Destroys commits, here or on a remote.
+    /// Overwrites or deletes commits on a remote.
+    ForcePush,
+    /// Destroys or rewrites commits here.
     History,
     /// Destroys data in a database or queue.
     Database,

@@ -163,7 +163,7 @@ impl<'a> Engine<'a> {
             && let Some(data) = note.unread.take()
         {
             let mut secrets = data.literals().flat_map(|(text, _)| rules::secrets_in(self.scanner, text));
-            note.sources.extend(secrets.next().map(|secret| Source::new(Origin::Secret, secret.title.into())));
+            note.sources.extend(secrets.next().map(|secret| Source::new(Origin::Secret, Text::from(&*secret.title))));
             match Language::of(&note.path, &data) {
                 Some(_) if data.len() > LONGEST_JUDGED_SCRIPT => note.is_long_script = true,
                 Some(language) => {
@@ -177,8 +177,11 @@ impl<'a> Engine<'a> {
         if note.is_marked() {
             let masked = |text: &str| Text::from(&*self.scanner.redact(text));
             let wrote = format!("the agent wrote {}", crate::path::shown(&note.path, context));
-            let step =
-                if span.is_empty() { self.scanner.redact(&wrote) } else { Quotes::new(self.scanner, text).quote(&span) };
+            let step = if span.is_empty() {
+                self.scanner.redact(&wrote)
+            } else {
+                Quotes::new(self.scanner, text).quote(&span)
+            };
             note.sources.truncate(MOST_STEPS);
             for source in &mut note.sources {
                 source.name = masked(&source.name);
@@ -189,8 +192,8 @@ impl<'a> Engine<'a> {
             }
             note.path = masked(&note.path);
             note.link = note.link.as_deref().map(masked);
-        } else if verdict == Verdict::Deny {
-            // The file keeps what it held.
+        } else if verdict != Verdict::Allow {
+            // The action may never run, and then the file keeps what it held.
             return;
         }
         memory.remember(note);

@@ -4,9 +4,12 @@
 //! and shell syntax, `programs` knows what each program does with its arguments, and `code` does the same for
 //! Python, JavaScript and their kin. The `rules` then look at effects alone, never at the text.
 
+#![expect(dead_code, reason = "the table of programs uses these next")]
+
 mod code;
 mod context;
 mod data;
+mod describe;
 mod effect;
 mod engine;
 mod judgement;

@@ -77,8 +77,7 @@ pub(crate) fn shown(path: &str, context: &Context) -> String {
 }
 
 fn matches_everything(name: &str) -> bool {
-    matches!(name, "*" | "**" | ".*" | "*.*" | ".[!.]*" | ".[^.]*" | ".??*" | "..?*" | "?*")
-        || name.starts_with("!(")
+    matches!(name, "*" | "**" | ".*" | "*.*" | ".[!.]*" | ".[^.]*" | ".??*" | "..?*" | "?*") || name.starts_with("!(")
 }
 
 pub(crate) fn name(path: &str) -> &str {

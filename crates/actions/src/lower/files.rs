@@ -284,7 +284,12 @@ impl Lowering<'_> {
                 self.hazard(crate::Hazard::Unanalysed, "the script that the agent wrote is too long to read");
             }
             for risk in note.risks {
-                self.emit(Act::Recalled { rule: risk.rule, verdict: risk.verdict, title: risk.title, quote: risk.quote });
+                self.emit(Act::Recalled {
+                    rule: risk.rule,
+                    verdict: risk.verdict,
+                    title: risk.title,
+                    quote: risk.quote,
+                });
             }
             Data::unknown()
         };

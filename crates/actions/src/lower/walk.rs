@@ -224,7 +224,8 @@ impl<'s> Walk<'_, '_, 's> {
         }
         let assigned = scope..self.lowering.variables.len();
         self.lowering.spend(16 * self.functions.len());
-        let output = match self.functions.iter().rposition(|function| function.name == program && !function.is_running) {
+        let output = match self.functions.iter().rposition(|function| function.name == program && !function.is_running)
+        {
             Some(index) => self.call(index, fields[1..].to_vec(), stdin),
             None => programs::run(self.lowering, &fields, stdin),
         };

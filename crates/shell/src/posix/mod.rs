@@ -258,9 +258,8 @@ impl<'a> Parser<'a> {
             if !self.at_word() || self.cursor.peek() == Some(b'#') {
                 break;
             }
-            let declares = |word: &Word| {
-                matches!(word[..], [Part::Bare("export" | "local" | "declare" | "typeset" | "readonly")])
-            };
+            let declares =
+                |word: &Word| matches!(word[..], [Part::Bare("export" | "local" | "declare" | "typeset" | "readonly")]);
             match words.first().is_none_or(declares).then(|| self.assignment()).flatten() {
                 Some(assignment) => assignments.push(assignment),
                 None => words.push(self.word()),

@@ -172,7 +172,8 @@ impl<'a> Parser<'a> {
         let prefix = if is_prefixed { self.cursor.take_while(|byte| matches!(byte, b'#' | b'!')) } else { "" };
         let name = self.variable_name();
         let _whole_array = self.cursor.eat("[@]") || self.cursor.eat("[*]");
-        let operators = [":-", ":=", ":?", ":+", "-", "=", "?", "+", "%%", "%", "##", "#", "//", "/", ":", "[", "^", ","];
+        let operators =
+            [":-", ":=", ":?", ":+", "-", "=", "?", "+", "%%", "%", "##", "#", "//", "/", ":", "[", "^", ","];
         let operator = operators.into_iter().find(|operator| self.cursor.eat(operator)).unwrap_or_default();
         let mut operand = Vec::new();
         self.cursor.descend();
