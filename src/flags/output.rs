@@ -8,6 +8,7 @@ use chaperon_model::{Report, Severity};
 pub use chaperon_report::Subject;
 use chaperon_report::text::Screen;
 use chaperon_report::{Assessment, Machine, Scan, ecs, html, json, markdown, sarif, text};
+use chaperon_store::baseline::Baseline;
 use chaperon_store::files;
 use clap::ValueEnum;
 
@@ -78,14 +79,12 @@ impl ScanOutput {
     }
 
     /// Applies the baseline to each report, and puts its worst findings first.
-    pub fn triage(
-        &self,
-        _app: &App,
-        reports: impl IntoIterator<Item = (Subject, Report)>,
-    ) -> anyhow::Result<Vec<Scan>> {
+    pub fn triage(&self, app: &App, reports: impl IntoIterator<Item = (Subject, Report)>) -> anyhow::Result<Vec<Scan>> {
+        let baseline = Baseline::load(&app.dirs.baseline())?;
         let scan = |(subject, mut report): (Subject, Report)| {
+            let accepted = baseline.apply(&mut report);
             report.sort();
-            Scan { subject, report, accepted: 0 }
+            Scan { subject, report, accepted }
         };
         Ok(reports.into_iter().map(scan).collect())
     }

@@ -22,6 +22,11 @@ impl Filter {
         self.agents.is_empty() || host.is_some_and(|host| self.agents.contains(&host))
     }
 
+    /// Whether what a session in `directory` recorded at `time` is wanted.
+    pub fn has(&self, session: &str, directory: &str, time: Timestamp) -> bool {
+        self.has_session(session) && self.has_project(directory) && self.has_time(time)
+    }
+
     /// Whether a session is wanted.
     pub fn has_session(&self, id: &str) -> bool {
         self.session.as_ref().is_none_or(|prefix| id.starts_with(prefix))

@@ -6,9 +6,12 @@
 mod discover;
 mod filter;
 mod reader;
+mod scan;
+mod workers;
 
 pub use chaperon_hosts::files::Machine;
 pub use chaperon_hosts::sessions::{Entry, Format, Kind, Role, Timeline, Tokens};
 pub use discover::{Listing, StoreFile, discover, discover_paths};
 pub use filter::Filter;
 pub use reader::{Block, Container, Reader, Record, Row, database};
+pub use scan::{Checked, Scan, check};

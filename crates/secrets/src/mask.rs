@@ -29,8 +29,12 @@ pub struct Masked {
 impl Scanner {
     /// `text` with every finding, doubtful or not, replaced by `[REDACTED:rule]`.
     pub fn redact(&self, text: &str) -> Redacted {
-        let secrets = with_copies(self.find(text.as_bytes()), text);
-        Redacted(replace(text, &secrets, |secret| format!("{OPENING}{}]", secret.rule)).into())
+        redact(self.search(), text)
+    }
+
+    /// Like [`Scanner::redact`], and also for the `known` values, where nothing around them gives them away.
+    pub fn redact_with(&self, known: &KnownSecrets, text: &str) -> Redacted {
+        redact(Search { known: Some(known), ..self.search() }, text)
     }
 
     /// A tool's result with a named mask for each confident finding; none if there is no such finding.
@@ -69,6 +73,11 @@ impl Scanner {
     pub fn overwrite(&self, text: &mut [u8], known: &KnownSecrets, chosen: &dyn Fn(&Secret) -> bool) -> Vec<Secret> {
         overwrite(Search { known: Some(known), ..self.search() }, text, chosen)
     }
+}
+
+fn redact(search: Search<'_>, text: &str) -> Redacted {
+    let secrets = with_copies(search.find(text.as_bytes()), text);
+    Redacted(replace(text, &secrets, |secret| format!("{OPENING}{}]", secret.rule)).into())
 }
 
 fn tag(key: Option<&[u8; 32]>, name: &str) -> String {

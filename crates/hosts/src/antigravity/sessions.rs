@@ -5,12 +5,12 @@ use chaperon_model::Route;
 
 use crate::files::Machine;
 use crate::hooks::member;
-use crate::sessions::{ANY_JSON, Format, Layout, Sessions, Shape, Sink, Store, Tokens, word};
+use crate::sessions::{Format, Layout, Sessions, Shape, Sink, Store, Tokens, word};
 
 pub(crate) static SESSIONS: Sessions = Sessions { stores };
 
-static TRANSCRIPT: Shape = Shape::new(read, r#""tool_calls""#);
-static PROMPTS: Shape = Shape::new(read_prompt, ANY_JSON.markers);
+static TRANSCRIPT: Shape = Shape::new(read).marked(r#""tool_calls""#);
+static PROMPTS: Shape = Shape::new(read_prompt);
 
 fn stores(machine: &Machine) -> Vec<Store> {
     let lines = Format::Lines(&TRANSCRIPT);

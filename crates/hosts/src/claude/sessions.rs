@@ -9,8 +9,8 @@ use crate::sessions::{ANY_JSON, Format, Layout, Sessions, Shape, Sink, Store, To
 
 pub(crate) static SESSIONS: Sessions = Sessions { stores };
 
-pub(crate) static TRANSCRIPT: Shape = Shape::new(read, r#""tool_use""#);
-static PROMPTS: Shape = Shape::new(read_prompt, ANY_JSON.markers);
+pub(crate) static TRANSCRIPT: Shape = Shape::new(read).marked(r#""tool_use""#);
+static PROMPTS: Shape = Shape::new(read_prompt);
 
 /// `backups/` is left out: it holds copies of `.claude.json`, which can hold the key that the host signs in with.
 fn stores(machine: &Machine) -> Vec<Store> {

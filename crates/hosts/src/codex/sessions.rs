@@ -5,13 +5,13 @@ use chaperon_model::{Action, Replacement, Route};
 
 use crate::files::Machine;
 use crate::hooks::member;
-use crate::sessions::{ANY_JSON, Format, Layout, Sessions, Shape, Sink, Store, Table, Tokens, word};
+use crate::sessions::{Format, Layout, Sessions, Shape, Sink, Store, Table, Tokens, word};
 
 pub(crate) static SESSIONS: Sessions = Sessions { stores };
 
-static ROLLOUT: Shape = Shape::new(read, r#"_call" "cwd" "exec-"#);
-static PROMPTS: Shape = Shape::new(read_prompt, ANY_JSON.markers);
-static ITEM: Shape = Shape::new(|item, sink| read_item(item, sink.copies()), ANY_JSON.markers);
+static ROLLOUT: Shape = Shape::new(read).marked(r#"_call" "cwd" "exec-"#);
+static PROMPTS: Shape = Shape::new(read_prompt);
+static ITEM: Shape = Shape::new(|item, sink| read_item(item, sink.copies()));
 
 fn stores(machine: &Machine) -> Vec<Store> {
     let databases = Layout::side("*.sqlite", Format::Database(tables), Route::Stored);

@@ -9,7 +9,7 @@ use crate::sessions::{ANY_JSON, Format, Layout, Sessions, Shape, Sink, Store, Ta
 
 pub(crate) static SESSIONS: Sessions = Sessions { stores };
 
-pub(crate) static EVENTS: Shape = Shape::new(read, r#""tool.execution_start" "context""#);
+pub(crate) static EVENTS: Shape = Shape::new(read).marked(r#""tool.execution_start" "context""#);
 
 fn stores(machine: &Machine) -> Vec<Store> {
     let json = Format::Document(&ANY_JSON);

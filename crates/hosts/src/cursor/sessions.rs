@@ -11,11 +11,11 @@ use crate::vscode::sessions::{old_chats, workspace};
 
 pub(crate) static SESSIONS: Sessions = Sessions { stores };
 
-static TRANSCRIPT: Shape = Shape::new(read, r#""tool_use""#);
-static BUBBLE: Shape = Shape::new(read_bubble, r#""toolFormerData""#);
-static COMPOSER: Shape = Shape::new(read_composer, BUBBLE.markers);
-static MESSAGE: Shape = Shape::new(read_message, r#""tool-call""#);
-static MESSAGE_COPY: Shape = Shape::new(|message, sink| read_message(message, sink.copies()), MESSAGE.markers);
+static TRANSCRIPT: Shape = Shape::new(read).marked(r#""tool_use""#);
+static BUBBLE: Shape = Shape::new(read_bubble).marked(r#""toolFormerData""#);
+static COMPOSER: Shape = Shape::new(read_composer).marked(r#""toolFormerData""#);
+static MESSAGE: Shape = Shape::new(read_message).marked(r#""tool-call""#);
+static MESSAGE_COPY: Shape = Shape::new(|message, sink| read_message(message, sink.copies()));
 
 fn stores(machine: &Machine) -> Vec<Store> {
     let agent = vec![

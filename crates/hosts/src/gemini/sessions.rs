@@ -10,8 +10,8 @@ use crate::sessions::{ANY_JSON, Format, Layout, Project, Sessions, Shape, Sink, 
 
 pub(crate) static SESSIONS: Sessions = Sessions { stores };
 
-static CHAT: Shape = Shape::new(read, r#""toolCalls" "sessionId""#).repeating();
-static PROMPTS: Shape = Shape::new(read_prompts, ANY_JSON.markers);
+static CHAT: Shape = Shape::new(read).marked(r#""toolCalls" "sessionId""#).repeating();
+static PROMPTS: Shape = Shape::new(read_prompts);
 
 fn stores(machine: &Machine) -> Vec<Store> {
     let layouts = [

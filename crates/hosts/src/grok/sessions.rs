@@ -11,8 +11,8 @@ use crate::sessions::{ANY_JSON, Format, Layout, Project, Sessions, Shape, Sink, 
 
 pub(crate) static SESSIONS: Sessions = Sessions { stores };
 
-static UPDATES: Shape = Shape::new(read_update, r#""tool_call""#).repeating();
-static CHAT: Shape = Shape::new(read_chat, r#""tool_calls""#).repeating();
+static UPDATES: Shape = Shape::new(read_update).marked(r#""tool_call""#).repeating();
+static CHAT: Shape = Shape::new(read_chat).marked(r#""tool_calls""#).repeating();
 
 fn stores(machine: &Machine) -> Vec<Store> {
     let sessions = [

@@ -10,7 +10,7 @@ use crate::sessions::{ANY_JSON, Format, Layout, Project, Sessions, Shape, Sink, 
 
 pub(crate) static SESSIONS: Sessions = Sessions { stores };
 
-static WIRE: Shape = Shape::new(read, r#""tool.call" "ToolCall""#);
+static WIRE: Shape = Shape::new(read).marked(r#""tool.call" "ToolCall""#);
 
 fn stores(machine: &Machine) -> Vec<Store> {
     let layouts = [

@@ -9,8 +9,8 @@ use crate::sessions::{ANY_JSON, Format, Layout, Sessions, Shape, Sink, Store, Ta
 
 pub(crate) static SESSIONS: Sessions = Sessions { stores };
 
-static MESSAGE: Shape = Shape::new(read_message, r#""tool" "command" "cwd""#);
-static PART: Shape = Shape::new(read_part, r#""tool""#);
+static MESSAGE: Shape = Shape::new(read_message).marked(r#""tool" "command" "cwd""#);
+static PART: Shape = Shape::new(read_part).marked(r#""tool""#);
 
 fn stores(machine: &Machine) -> Vec<Store> {
     let layouts = vec![

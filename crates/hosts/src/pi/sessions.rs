@@ -7,7 +7,7 @@ use crate::sessions::{Format, Layout, Sessions, Shape, Sink, Store, Tokens, word
 
 pub(crate) static SESSIONS: Sessions = Sessions { stores };
 
-static SESSION: Shape = Shape::new(read, r#""toolCall" "bashExecution" "cwd""#);
+static SESSION: Shape = Shape::new(read).marked(r#""toolCall" "bashExecution" "cwd""#);
 
 fn stores(machine: &Machine) -> Vec<Store> {
     let transcripts = Layout::transcript("**/*.jsonl", Format::Lines(&SESSION));

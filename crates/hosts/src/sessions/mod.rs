@@ -64,15 +64,19 @@ pub enum Role {
 pub struct Shape {
     pub(crate) read: fn(Value<'_>, &mut Sink<'_>),
     /// Space-separated byte strings, one of which is in every record that calls a tool, and in every record that
-    /// names a session or directory on behalf of later ones. A scan parses only those. Empty if any record may.
-    pub markers: &'static str,
+    /// names a session or directory on behalf of later ones. A scan parses only those. None if no record does.
+    pub markers: Option<&'static str>,
     /// Whether the host writes an entry again, under the same id, as it changes.
     pub repeats: bool,
 }
 
 impl Shape {
-    pub(crate) const fn new(read: fn(Value<'_>, &mut Sink<'_>), markers: &'static str) -> Self {
-        Self { read, markers, repeats: false }
+    pub(crate) const fn new(read: fn(Value<'_>, &mut Sink<'_>)) -> Self {
+        Self { read, markers: None, repeats: false }
+    }
+
+    pub(crate) const fn marked(self, markers: &'static str) -> Self {
+        Self { markers: Some(markers), ..self }
     }
 
     pub(crate) const fn repeating(self) -> Self {
@@ -81,7 +85,7 @@ impl Shape {
 }
 
 /// JSON that holds no conversation, or one that is not understood.
-pub static ANY_JSON: Shape = Shape::new(|_, _| (), "\n");
+pub static ANY_JSON: Shape = Shape::new(|_, _| ());
 
 /// Some rows of a table. Every text and blob in them is scanned; the strings below are SQL.
 #[derive(Clone, Copy, Debug)]

@@ -11,8 +11,8 @@ use crate::sessions::{Format, Layout, Project, Sessions, Shape, Sink, Store, Tab
 
 pub(crate) static SESSIONS: Sessions = Sessions { stores };
 
-static CHAT: Shape = Shape::new(read, r#""toolInvocationSerialized" "toolCalls" "requestId""#).repeating();
-static OLD_CHATS: Shape = Shape::new(read_old_chats, "");
+static CHAT: Shape = Shape::new(read).marked(r#""toolInvocationSerialized" "toolCalls" "requestId""#).repeating();
+static OLD_CHATS: Shape = Shape::new(read_old_chats);
 
 fn stores(machine: &Machine) -> Vec<Store> {
     let (lines, document) = (Format::Lines(&CHAT), Format::Document(&CHAT));
