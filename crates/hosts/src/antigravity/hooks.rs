@@ -25,6 +25,8 @@ pub(crate) static HOOKS: Hooks = Hooks {
     read,
     action,
     reply,
+    agent_variable: None,
+    samples: r#"{"toolCall":{"name":"run_command","args":{"CommandLine":"TEXT"}}}"#,
 };
 
 const IDLE_EVENTS: &str = "PostToolUse PreInvocation PostInvocation Stop SessionStart";

@@ -1,12 +1,14 @@
 //! Claude Code's hook events and replies. Several other hosts imitate them.
 
+use std::path::PathBuf;
+
 use chaperon_json::Value;
 use chaperon_model::{Action, Dialect};
 
 use super::HOST;
 use crate::Host;
 use crate::hooks::{
-    Answer, Asking, Call, Decision, Event, Hooks, Input, Object, Reply, Stage, Subject, Wire, is_listed, member,
+    Answer, Asking, Call, Decision, Event, Exchange, Hooks, Input, Object, Reply, Stage, Subject, Wire, is_listed, member,
 };
 
 pub(crate) static HOOKS: Hooks = Hooks {
@@ -14,13 +16,18 @@ pub(crate) static HOOKS: Hooks = Hooks {
         Wire::new("UserPromptSubmit", Stage::Prompt),
         Wire::new("PreToolUse", Stage::BeforeTool),
         Wire::new("PostToolUse", Stage::AfterTool),
-        Wire::new("PostToolUseFailure", Stage::AfterTool),
+        // The output of a tool that failed cannot be replaced, and only this event can keep it from the model.
+        Wire::new("PostToolBatch", Stage::AfterTool),
     ],
     needs_event_flag: false,
     recognises: |payload| payload.get("prompt_id").exists(),
     read,
     action,
     reply,
+    agent_variable: Some("CLAUDE_CODE_CHILD_SESSION"),
+    samples: r#"{"hook_event_name":"UserPromptSubmit","prompt":"TEXT"}
+{"hook_event_name":"PreToolUse","tool_name":"Bash","tool_input":{"command":"TEXT"}}
+{"hook_event_name":"PostToolUse","tool_name":"Bash","tool_response":{"stdout":"TEXT","stderr":""}}"#,
 };
 
 /// The events of Claude Code and its imitators that hold nothing to check.
@@ -31,8 +38,14 @@ const IDLE_EVENTS: &str = "SessionStart SessionEnd Setup Stop StopFailure Subage
 fn read<'a>(payload: Value<'a>, _: Option<&'a str>) -> Option<Event<'a>> {
     // `claude -p`, and any program that embeds Claude Code, refuses an ask unless it has a dialog of its own.
     let is_embedded = std::env::var_os("CLAUDE_CODE_ENTRYPOINT").is_some_and(|entry| entry != "cli");
-    let asking = if is_embedded { Asking::DialogOrRefusal } else { Asking::Dialog };
-    Some(Event { asking, attaches_mentions: true, ..envelope(&HOST, payload)? })
+    let may_refuse = is_embedded || payload.get("permission_mode").is("dontAsk");
+    let asking = if may_refuse { Asking::DialogOrRefusal } else { Asking::Dialog };
+    Some(Event { asking, root: project_variable(), attaches_mentions: true, ..envelope(&HOST, payload)? })
+}
+
+/// The session's folder, from a variable that Claude Code's imitators set too.
+pub(crate) fn project_variable() -> Option<PathBuf> {
+    std::env::var_os("CLAUDE_PROJECT_DIR").map(PathBuf::from)
 }
 
 /// Reads an event of Claude Code's shape, with `host`'s tools.
@@ -44,6 +57,10 @@ pub(crate) fn envelope<'a>(host: &'static Host, payload: Value<'a>) -> Option<Ev
         "PreToolUse" => Subject::Action(host.action(tool.as_ref()?, payload.get("tool_input"))),
         "PostToolUse" => Subject::Result(payload.get("tool_response")),
         "PostToolUseFailure" => Subject::Result(payload.get("error")),
+        "PostToolBatch" => {
+            let exchange = |call: Value<'a>| Exchange { input: call.get("tool_input"), output: call.get("tool_response") };
+            Subject::Batch(payload.get("tool_calls").items().map(exchange).collect())
+        }
         name if is_listed(IDLE_EVENTS, name) => Subject::Nothing,
         _ => return None,
     };
@@ -77,6 +94,9 @@ pub(crate) fn action(tool: &str, input: Input<'_>) -> Option<Action> {
 fn reply(event: &Event<'_>, answer: Answer<'_>) -> Reply {
     let object = match answer.decision {
         Decision::Pass => Object::default(),
+        Decision::Deny(reason) if event.name == "PostToolBatch" => {
+            Object::default().json("continue", "false").text("stopReason", reason)
+        }
         Decision::Deny(reason) if matches!(event.subject, Subject::Unknown) => Object::decision("block", reason),
         Decision::Ask(reason) | Decision::Deny(reason) if event.stage() == Stage::Prompt => {
             // Or else the host repeats the prompt, secret and all, below the reason.

@@ -14,9 +14,14 @@ pub(crate) static HOOKS: Hooks = Hooks {
     ],
     needs_event_flag: false,
     recognises: |payload| payload.get("turn_id").exists(),
-    read: |payload, _| envelope(&HOST, payload),
+    // `cwd` is wherever the model chose to run the command, but the hook itself runs in the session's folder.
+    read: |payload, _| Some(Event { root: std::env::current_dir().ok(), ..envelope(&HOST, payload)? }),
     action,
     reply,
+    agent_variable: Some("CODEX_THREAD_ID"),
+    samples: r#"{"hook_event_name":"UserPromptSubmit","prompt":"TEXT"}
+{"hook_event_name":"PreToolUse","tool_name":"Bash","tool_input":{"command":"TEXT"}}
+{"hook_event_name":"PostToolUse","tool_name":"Bash","tool_response":"TEXT"}"#,
 };
 
 /// Hooks call the shell `Bash`; transcripts have the names that the model used.

@@ -8,7 +8,7 @@ use chaperon_model::{Action, Dialect};
 use jiff::Timestamp;
 
 use super::HOST;
-use crate::claude::hooks::envelope;
+use crate::claude::hooks::{envelope, project_variable};
 use crate::hooks::{
     Answer, Asking, Call, Decision, Event, Hooks, Input, Object, Reply, Stage, Subject, Wire, is_listed, member,
 };
@@ -24,6 +24,10 @@ pub(crate) static HOOKS: Hooks = Hooks {
     read,
     action,
     reply,
+    agent_variable: Some("COPILOT_AGENT_SESSION_ID"),
+    samples: r#"{"prompt":"TEXT"}
+{"toolName":"bash","toolArgs":{"command":"TEXT"}}
+{"toolName":"bash","toolResult":{"resultType":"success","textResultForLlm":"TEXT"}}"#,
 };
 
 const IDLE_EVENTS: &str = "sessionStart sessionEnd userPromptTransformed preMcpToolCall permissionRequest agentStop \
@@ -40,7 +44,7 @@ fn recognises(payload: Value<'_>) -> bool {
 
 fn read<'a>(payload: Value<'a>, flag: Option<&'a str>) -> Option<Event<'a>> {
     let event = if payload.get("hook_event_name").exists() { pascal(payload) } else { camel(payload, flag) }?;
-    Some(Event { asking: Asking::DialogOrRefusal, mcp_separator: Some("-"), ..event })
+    Some(Event { asking: Asking::DialogOrRefusal, root: project_variable(), mcp_separator: Some("-"), ..event })
 }
 
 fn pascal(payload: Value<'_>) -> Option<Event<'_>> {

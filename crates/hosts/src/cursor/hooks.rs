@@ -31,6 +31,10 @@ pub(crate) static HOOKS: Hooks = Hooks {
     read,
     action,
     reply,
+    agent_variable: None,
+    samples: r#"{"hook_event_name":"beforeSubmitPrompt","prompt":"TEXT"}
+{"hook_event_name":"beforeShellExecution","command":"TEXT"}
+{"hook_event_name":"postToolUse","tool_name":"MCP:query","tool_output":{"content":[{"text":"TEXT"}]}}"#,
 };
 
 const IDLE_EVENTS: &str = "sessionStart sessionEnd stop preCompact subagentStart subagentStop postToolUseFailure \
@@ -64,6 +68,7 @@ fn read<'a>(payload: Value<'a>, _: Option<&'a str>) -> Option<Event<'a>> {
         // Two events may announce one command, and only the turn's id is in both.
         call: Call::in_turn(payload.get("generation_id")),
         cwd,
+        root: payload.get("workspace_roots").items().find_map(Value::text).map(|root| root.as_ref().into()),
         asking: if can_ask { Asking::Dialog } else { Asking::Impossible },
         can_intervene: is_mcp || !matches!(subject, Subject::Result(_)),
         ..Event::new(&HOST, name, subject)

@@ -4,6 +4,7 @@ use chaperon_json::Value;
 use chaperon_model::Action;
 
 use super::HOST;
+use crate::claude::hooks::project_variable;
 use crate::hooks::{
     Answer, Call, Decision, Event, Hooks, Input, NATIVE_SHELL, Object, Reply, Stage, Subject, Wire, is_listed,
 };
@@ -22,6 +23,10 @@ pub(crate) static HOOKS: Hooks = Hooks {
     read,
     action,
     reply,
+    agent_variable: Some("GEMINI_CLI"),
+    samples: r#"{"hook_event_name":"BeforeAgent","prompt":"TEXT"}
+{"hook_event_name":"BeforeTool","tool_name":"run_shell_command","tool_input":{"command":"TEXT"}}
+{"hook_event_name":"AfterTool","tool_name":"run_shell_command","tool_response":{"llmContent":"TEXT"}}"#,
 };
 
 const IDLE_EVENTS: &str =
@@ -46,6 +51,7 @@ fn read<'a>(payload: Value<'a>, _: Option<&'a str>) -> Option<Event<'a>> {
         session: payload.get("session_id").text(),
         call: Call::exact(payload.get("timestamp")),
         cwd: payload.get("cwd").text(),
+        root: project_variable(),
         ..Event::new(&HOST, name, subject)
     })
 }

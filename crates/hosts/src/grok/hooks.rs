@@ -20,6 +20,8 @@ pub(crate) static HOOKS: Hooks = Hooks {
     read,
     action,
     reply,
+    agent_variable: None,
+    samples: r#"{"hookEventName":"pre_tool_use","toolName":"run_terminal_command","toolInput":{"command":"TEXT"}}"#,
 };
 
 const IDLE_EVENTS: &str = "session_start session_end stop stop_failure notification permission_denied \
@@ -43,6 +45,7 @@ fn read<'a>(payload: Value<'a>, _: Option<&'a str>) -> Option<Event<'a>> {
         session: payload.get("sessionId").text(),
         call: Call::exact(member(payload, "toolUseId timestamp")),
         cwd: member(payload, "cwd workspaceRoot").text(),
+        root: payload.get("workspaceRoot").text().map(|root| root.as_ref().into()),
         // Builds before 1.0.62 take the ask for a denial.
         asking: if answers_itself { Asking::Impossible } else { Asking::DialogOrRefusal },
         can_intervene: name == "pre_tool_use",

@@ -1,6 +1,7 @@
 //! One call of the hook, in terms that do not depend on the host.
 
 use std::borrow::Cow;
+use std::path::PathBuf;
 use std::time::Duration;
 
 use chaperon_json::Value;
@@ -27,10 +28,21 @@ pub enum Subject<'a> {
     Action(Action),
     /// The part of a tool's result that the model gets.
     Result(Value<'a>),
+    /// Results that are about to go to the model as they are. They cannot be replaced, but the turn can be ended.
+    Batch(Vec<Exchange<'a>>),
     /// Nothing: the event is known, and of no interest.
     Nothing,
     /// The event is not known.
     Unknown,
+}
+
+/// One finished tool call of a [`Subject::Batch`].
+#[derive(Debug)]
+pub struct Exchange<'a> {
+    /// What the model sent.
+    pub input: Value<'a>,
+    /// What it is to get.
+    pub output: Value<'a>,
 }
 
 /// Whether the host can put a question to a person.
@@ -83,6 +95,8 @@ pub struct Event<'a> {
     pub call: Option<Call<'a>>,
     /// The working directory.
     pub cwd: Option<Cow<'a, str>>,
+    /// The folder that the session was started in, if the host tells it apart from the working directory.
+    pub root: Option<PathBuf>,
     /// Whether a person can be asked.
     pub asking: Asking,
     /// Whether the reply can stop the action, or replace the result.
@@ -105,6 +119,7 @@ impl<'a> Event<'a> {
             session: None,
             call: None,
             cwd: None,
+            root: None,
             asking: Asking::Impossible,
             can_intervene: true,
             is_cut: false,
@@ -122,7 +137,7 @@ impl<'a> Event<'a> {
     pub fn stage(&self) -> Stage {
         match self.subject {
             Subject::Action(Action::Prompt { .. }) => Stage::Prompt,
-            Subject::Result(_) => Stage::AfterTool,
+            Subject::Result(_) | Subject::Batch(_) => Stage::AfterTool,
             Subject::Action(_) | Subject::Nothing => Stage::BeforeTool,
             Subject::Unknown => {
                 let wire = self.host.wiring().iter().find(|wire| wire.event == self.name);

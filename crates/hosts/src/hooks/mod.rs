@@ -8,7 +8,7 @@ pub(crate) mod shim;
 use chaperon_json::{Document, Value};
 use chaperon_model::Action;
 
-pub use event::{Asking, Call, Event, Stage, Subject};
+pub use event::{Asking, Call, Event, Exchange, Stage, Subject};
 pub(crate) use event::{is_listed, member};
 pub(crate) use input::{Input, NATIVE_SHELL};
 pub use reply::{Answer, Decision, Reply};
@@ -29,6 +29,10 @@ pub struct Hooks {
     /// What a call of one of the host's own tools does.
     pub(crate) action: fn(&str, Input<'_>) -> Option<Action>,
     pub(crate) reply: fn(&Event<'_>, Answer<'_>) -> Reply,
+    /// A variable that the host sets for the commands that its agent runs, and not in the user's own terminal.
+    pub agent_variable: Option<&'static str>,
+    /// Payloads for the self-test, a line each. `TEXT` stands for the command, the prompt or the result.
+    pub samples: &'static str,
 }
 
 /// One event that the guard is to be called for.

@@ -26,6 +26,10 @@ pub(crate) static WIRING: &[Wire] = &[
     Wire::new("tool_result", Stage::AfterTool),
 ];
 
+pub(crate) const SAMPLES: &str = r#"{"event":"prompt","prompt":"TEXT"}
+{"event":"tool_call","tool":"bash","input":{"command":"TEXT"}}
+{"event":"tool_result","tool":"bash","result":"TEXT"}"#;
+
 pub(crate) fn is_from(host: &Host, payload: Value<'_>) -> bool {
     payload.get("chaperon_shim").is(host.id)
 }

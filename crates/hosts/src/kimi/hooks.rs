@@ -14,6 +14,9 @@ pub(crate) static HOOKS: Hooks = Hooks {
     read,
     action,
     reply: crate::windsurf::hooks::exit_code,
+    agent_variable: None,
+    samples: r#"{"hook_event_name":"UserPromptSubmit","prompt":[{"type":"text","text":"TEXT"}]}
+{"hook_event_name":"PreToolUse","tool_name":"Bash","tool_input":{"command":"TEXT"}}"#,
 };
 
 const PATH: &str = "path file_path";

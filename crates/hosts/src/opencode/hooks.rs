@@ -12,6 +12,8 @@ pub(crate) static HOOKS: Hooks = Hooks {
     read: |payload, _| Some(Event { mcp_separator: Some("_"), ..shim::read(&HOST, payload)? }),
     action,
     reply: shim::reply,
+    agent_variable: None,
+    samples: shim::SAMPLES,
 };
 
 const PATH: &str = "filePath path";

@@ -12,6 +12,8 @@ pub(crate) static HOOKS: Hooks = Hooks {
     read: |payload, _| shim::read(&HOST, payload),
     action,
     reply: shim::reply,
+    agent_variable: None,
+    samples: shim::SAMPLES,
 };
 
 fn action(tool: &str, input: Input<'_>) -> Option<Action> {

@@ -20,6 +20,9 @@ pub(crate) static HOOKS: Hooks = Hooks {
     read,
     action,
     reply,
+    agent_variable: None,
+    samples: r#"{"hook_event_name":"UserPromptSubmit","prompt":"TEXT"}
+{"hook_event_name":"PreToolUse","tool_name":"run_in_terminal","tool_input":{"command":"TEXT"}}"#,
 };
 
 /// The tools that no other host with this envelope has.

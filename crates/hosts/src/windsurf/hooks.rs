@@ -19,6 +19,9 @@ pub(crate) static HOOKS: Hooks = Hooks {
     read,
     action,
     reply: exit_code,
+    agent_variable: None,
+    samples: r#"{"agent_action_name":"pre_user_prompt","tool_info":{"user_prompt":"TEXT"}}
+{"agent_action_name":"pre_run_command","tool_info":{"command_line":"TEXT"}}"#,
 };
 
 fn read<'a>(payload: Value<'a>, _: Option<&'a str>) -> Option<Event<'a>> {

@@ -12,7 +12,6 @@ use std::time::{Duration, Instant};
 use chaperon_model::Redacted;
 use jiff::Timestamp;
 use serde::Deserialize;
-use serde::de::DeserializeOwned;
 
 pub use record::{Outcome, Record, Source};
 
@@ -112,25 +111,32 @@ impl Log {
         append().map_err(Error::io(&self.path))
     }
 
-    /// Calls `visit` with each record, newest first, until it breaks. Returns how many lines were no records.
-    ///
-    /// `T` is [`Record`], or a struct with some of its fields, which is faster.
-    pub fn visit<T: DeserializeOwned>(&self, mut visit: impl FnMut(T) -> ControlFlow<()>) -> Result<u64> {
-        let mut damaged = 0;
+    /// Calls `visit` with each line of the log and of its rotated files, newest first, until it breaks.
+    pub fn visit_lines(&self, mut visit: impl FnMut(&[u8]) -> ControlFlow<()>) -> Result<()> {
         for path in (0..=OLD_FILES).map(|age| rotated(&self.path, age)) {
             let Some((file, size)) = files::open(&path)? else { continue };
-            let flow = lines::visit_backwards(&file, size, |line| match serde_json::from_slice(line) {
-                Ok(record) => visit(record),
-                Err(_) => {
-                    damaged += 1;
-                    ControlFlow::Continue(())
-                }
-            });
-            if flow.map_err(Error::io(&path))?.is_break() {
+            if lines::visit_backwards(&file, size, &mut visit).map_err(Error::io(&path))?.is_break() {
                 break;
             }
         }
-        Ok(damaged)
+        Ok(())
+    }
+
+    /// The latest `limit` records that are `wanted`, oldest first, and how many of the lines read were no records.
+    pub fn latest(&self, limit: usize, wanted: impl Fn(&Record) -> bool) -> Result<(Vec<Record>, u64)> {
+        let (mut records, mut damaged) = (Vec::new(), 0);
+        self.visit_lines(|line| {
+            if records.len() == limit {
+                return ControlFlow::Break(());
+            }
+            match serde_json::from_slice(line) {
+                Ok(record) => records.extend(Some(record).filter(&wanted)),
+                Err(_) => damaged += 1,
+            }
+            ControlFlow::Continue(())
+        })?;
+        records.reverse();
+        Ok((records, damaged))
     }
 }
 
