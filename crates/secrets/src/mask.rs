@@ -44,7 +44,14 @@ impl Scanner {
 
     /// Like [`Scanner::mask`] for JSON text, of which only the insides of strings change.
     pub fn mask_json(&self, json: &str) -> Option<Masked> {
-        self.issue_masks(json, self.find_in_json(json.as_bytes()))
+        self.mask_json_where(json, &|_| true)
+    }
+
+    /// Like [`Scanner::mask_json`], for the confident findings that `chosen` accepts.
+    pub fn mask_json_where(&self, json: &str, chosen: &dyn Fn(&Secret) -> bool) -> Option<Masked> {
+        let mut secrets = self.find_in_json(json.as_bytes());
+        secrets.retain(|secret| secret.is_confident() && chosen(secret));
+        self.issue_masks(json, secrets)
     }
 
     fn issue_masks(&self, text: &str, mut secrets: Vec<Secret>) -> Option<Masked> {
