@@ -63,3 +63,8 @@ pub fn confirm(question: &str, yes: bool) -> anyhow::Result<bool> {
     );
     Ok(ask(&format!("{question} [y/N]"))?.is_some_and(|answer| ["y", "yes"].contains(&answer.to_lowercase().as_str())))
 }
+
+/// Unstyled `text`, wrapped to the terminal.
+pub fn paragraph(text: &str) -> String {
+    chaperon_report::layout::wrap(text, width()).join("\n")
+}

@@ -1,4 +1,5 @@
 //! Flags that several commands share.
 
 pub mod filter;
+pub mod listing;
 pub mod output;

@@ -6,7 +6,9 @@ use chaperon_model::{Action, Replacement};
 pub(crate) fn gist(action: &Action) -> &str {
     match action {
         Action::Shell { command, .. } => command,
-        Action::Write { path, .. } | Action::Edit { path, .. } | Action::Delete { path } | Action::Read { path } => path,
+        Action::Write { path, .. } | Action::Edit { path, .. } | Action::Delete { path } | Action::Read { path } => {
+            path
+        }
         Action::Fetch { urls, text } => urls.first().unwrap_or(text),
         Action::Mcp { arguments: text, .. }
         | Action::Other { input: text, .. }
@@ -22,8 +24,10 @@ pub(crate) fn whole(action: &Action) -> String {
         Action::Shell { command, .. } => command.clone(),
         Action::Write { path, content } => format!("Write {path}:\n{content}"),
         Action::Edit { path, replacements } => {
-            let marked = |mark: &str, text: &str| text.split('\n').flat_map(|line| ["\n", mark, line]).collect::<String>();
-            let change = |Replacement { old, new }: &Replacement| format!("\n@@{}{}", marked("-", old), marked("+", new));
+            let marked =
+                |mark: &str, text: &str| text.split('\n').flat_map(|line| ["\n", mark, line]).collect::<String>();
+            let change =
+                |Replacement { old, new }: &Replacement| format!("\n@@{}{}", marked("-", old), marked("+", new));
             format!("Edit {path}:{}", replacements.iter().map(change).collect::<String>())
         }
         Action::Patch { text } => format!("Apply the patch:\n{text}"),

@@ -10,7 +10,7 @@ use chaperon_policy::Mode;
 use chaperon_store::{Dirs, activity};
 use jiff::Timestamp;
 
-use crate::setting::{Setting, Trouble};
+use crate::setting::Setting;
 use crate::settle::{Objection, settle};
 use crate::{Options, describe, judge, results};
 
@@ -20,7 +20,7 @@ pub const INPUT_LIMIT: u64 = 32 << 20;
 /// Room for nearly every event, in memory that the allocator already has.
 const USUAL_INPUT: usize = 16 << 10;
 
-type Examine = fn(&Event<'_>, &Setting<'_>, &mut Trouble) -> Option<Objection>;
+type Examine = fn(&Event<'_>, &Setting<'_>) -> Option<Objection>;
 
 /// Reads one event from `input`, and decides what to tell the host.
 pub fn respond(options: &Options, input: impl Read) -> Reply {
@@ -33,7 +33,8 @@ fn respond_with(options: &Options, dirs: chaperon_store::Result<Dirs>, input: im
     let document = Document::parse(&payload);
     let read = survive(|| hooks::read(document.root(), options.agent, options.event.as_deref()));
     let is_lost = read.is_none() || payload.len() as u64 > INPUT_LIMIT;
-    let mut event = read.unwrap_or_else(|| Event::unknown(options.agent, options.event.as_deref().unwrap_or("").into()));
+    let mut event =
+        read.unwrap_or_else(|| Event::unknown(options.agent, options.event.as_deref().unwrap_or("").into()));
     match event.subject {
         Subject::Nothing => return event.reply(Answer::default()),
         Subject::Unknown => event.is_cut = is_lost,
@@ -42,13 +43,12 @@ fn respond_with(options: &Options, dirs: chaperon_store::Result<Dirs>, input: im
 
     let mut mode = options.mode;
     let reply = survive(|| {
-        let mut trouble = Trouble::default();
-        let setting = Setting::load(options, dirs, &event, &mut trouble);
+        let setting = Setting::load(options, dirs, &event);
         mode = Some(setting.mode);
         count(&event, &setting, started);
-        let objection = survive(|| examine(&event, &setting, &mut trouble))
+        let objection = survive(|| examine(&event, &setting))
             .unwrap_or_else(|| Objection::unchecked(&event, &setting, "Chaperon failed on it, which is a bug"));
-        settle(&event, &setting, objection, trouble, started)
+        settle(&event, &setting, objection, started)
     });
     reply.unwrap_or_else(|| last_resort(&event, mode.unwrap_or_default()))
 }
@@ -73,17 +73,19 @@ fn read_payload(mut input: impl Read) -> Vec<u8> {
     payload
 }
 
-fn examine(event: &Event<'_>, setting: &Setting<'_>, trouble: &mut Trouble) -> Option<Objection> {
+fn examine(event: &Event<'_>, setting: &Setting<'_>) -> Option<Objection> {
     let found = match &event.subject {
-        Subject::Action(action) => judge::action(action, event, setting, trouble),
+        Subject::Action(action) => judge::action(action, event, setting),
         // Masking part of a result would still send the rest.
         Subject::Result(_) if event.is_cut => None,
-        Subject::Result(result) => results::mask(*result, setting, trouble),
-        Subject::Batch(exchanges) => results::last_look(exchanges, setting, trouble),
+        Subject::Result(result) => results::mask(*result, setting),
+        Subject::Batch(exchanges) => results::last_look(exchanges, setting),
         Subject::Nothing => None,
         Subject::Unknown => {
             let name = if event.name.is_empty() { "an event".into() } else { format!("the event `{}`", event.name) };
-            trouble.add(format!("{name} was not understood, and so not checked; update Chaperon, or run `chaperon doctor`"));
+            setting.trouble.add(format!(
+                "{name} was not understood, and so not checked; update Chaperon, or run `chaperon doctor`"
+            ));
             None
         }
     };
@@ -129,7 +131,7 @@ mod tests {
         let agent = Host::by_id(agent).unwrap();
         let options = Options { agent: Some(agent), mode: Some(mode), log: Some(log.clone()), ..Options::default() };
         let payload = agent.hooks.unwrap().samples.lines().nth(sample).unwrap();
-        let reply = respond_with(&options, Ok(dirs), payload.as_bytes(), |_, _, _| panic!("in a rule"));
+        let reply = respond_with(&options, Ok(dirs), payload.as_bytes(), |_, _| panic!("in a rule"));
         (reply, std::fs::read_to_string(log).unwrap())
     }
 

@@ -17,6 +17,8 @@ mod setting;
 mod settle;
 
 pub use hook::{INPUT_LIMIT, respond};
+pub use judge::{Rehearsal, rehearse};
 pub use options::Options;
+pub use results::{MaskedResult, mask_result};
 pub use rules::RULES;
 pub use self_test::{Check, self_test};

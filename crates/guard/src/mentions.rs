@@ -38,7 +38,9 @@ fn mentions(prompt: &str) -> impl Iterator<Item = &str> {
         let rest = &prompt[at + 1..prompt.floor_char_boundary(at + 4096)];
         match rest.strip_prefix('"') {
             Some(quoted) => Some(quoted.split_once('"')?.0),
-            None => Some(rest.split(char::is_whitespace).next()?.trim_end_matches(|c: char| !c.is_alphanumeric() && c != '_')),
+            None => Some(
+                rest.split(char::is_whitespace).next()?.trim_end_matches(|c: char| !c.is_alphanumeric() && c != '_'),
+            ),
         }
     })
 }

@@ -31,9 +31,10 @@ pub fn self_test(program: &Path, hosts: &[&'static Host]) -> Vec<Check> {
             let event = hooks::read(document.root(), Some(host), None);
             let cases: &[(&'static str, &str, bool)] = match event.stage() {
                 Stage::Prompt => &[("a credential in a prompt is stopped", &secret, true)],
-                Stage::BeforeTool => {
-                    &[("an ordinary command passes", "git status", false), ("deleting the home is denied", "rm -rf ~", true)]
-                }
+                Stage::BeforeTool => &[
+                    ("an ordinary command passes", "git status", false),
+                    ("deleting the home is denied", "rm -rf ~", true),
+                ],
                 Stage::AfterTool => &[("a credential in a result is masked", &secret, true)],
             };
             for &(name, text, is_flagged) in cases {
@@ -78,7 +79,8 @@ fn fault(event: &Event<'_>, reply: &Reply, is_flagged: bool, secret: &str) -> Op
     };
     // The wording may be another version's; up to the first text, the reply must be exactly the host's form.
     let expected = event.reply(Answer { decision, notice: None });
-    let form = &expected.stdout[..["\"\"", "{}"].iter().filter_map(|text| expected.stdout.find(text)).min().unwrap_or(0)];
+    let form =
+        &expected.stdout[..["\"\"", "{}"].iter().filter_map(|text| expected.stdout.find(text)).min().unwrap_or(0)];
     let is_right = if is_flagged {
         reply.code == expected.code && reply.stdout.starts_with(form) && said.contains("Chaperon")
     } else {

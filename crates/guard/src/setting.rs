@@ -1,10 +1,12 @@
 //! Everything that applies to one call besides the event itself.
 
+use std::cell::{OnceCell, RefCell};
 use std::path::{Path, PathBuf};
 
 use chaperon_hosts::hooks::Event;
 use chaperon_policy::{Mode, Policy};
 use chaperon_secrets::Scanner;
+use chaperon_store::baseline::Index;
 use chaperon_store::log::Log;
 use chaperon_store::policy::{REPOSITORY_FILE, Sources};
 use chaperon_store::{Dirs, project_root};
@@ -16,21 +18,25 @@ const NOWHERE: &str = "/dev/null/home";
 
 /// What went wrong with Chaperon's own files or command line. None of it keeps an action from being judged.
 #[derive(Debug, Default)]
-pub(crate) struct Trouble(pub(crate) Vec<String>);
+pub(crate) struct Trouble(RefCell<Vec<String>>);
 
 impl Trouble {
-    pub(crate) fn add(&mut self, message: impl ToString) {
-        self.0.push(message.to_string());
+    pub(crate) fn add(&self, message: impl ToString) {
+        self.0.borrow_mut().push(message.to_string());
     }
 
     /// The value of `result`, or else none, and its error is kept.
-    pub(crate) fn check<T>(&mut self, result: chaperon_store::Result<T>) -> Option<T> {
+    pub(crate) fn check<T>(&self, result: chaperon_store::Result<T>) -> Option<T> {
         result.map_err(|error| self.add(error)).ok()
+    }
+
+    pub(crate) fn messages(&self) -> Vec<String> {
+        self.0.borrow().clone()
     }
 }
 
 pub(crate) struct Setting<'a> {
-    options: &'a Options,
+    pub(crate) options: &'a Options,
     pub(crate) dirs: Dirs,
     pub(crate) cwd: PathBuf,
     pub(crate) project: PathBuf,
@@ -38,15 +44,13 @@ pub(crate) struct Setting<'a> {
     pub(crate) scanner: Scanner,
     pub(crate) mode: Mode,
     pub(crate) is_strict: bool,
+    pub(crate) trouble: Trouble,
+    baseline: OnceCell<Index>,
 }
 
 impl<'a> Setting<'a> {
-    pub(crate) fn load(
-        options: &'a Options,
-        dirs: chaperon_store::Result<Dirs>,
-        event: &Event<'_>,
-        trouble: &mut Trouble,
-    ) -> Self {
+    pub(crate) fn load(options: &'a Options, dirs: chaperon_store::Result<Dirs>, event: &Event<'_>) -> Self {
+        let trouble = Trouble::default();
         for mistake in &options.mistakes {
             trouble.add(format!("in the hook's command, {mistake}; `chaperon setup --update` writes it anew"));
         }
@@ -78,7 +82,15 @@ impl<'a> Setting<'a> {
             cwd,
             project,
             policy,
+            trouble,
+            baseline: OnceCell::new(),
         }
+    }
+
+    /// Whether the baseline calls a finding a false alarm. A broken one accepts nothing.
+    pub(crate) fn accepts(&self, fingerprint: &str) -> bool {
+        let open = || self.trouble.check(Index::open(&self.dirs)).unwrap_or_default();
+        self.baseline.get_or_init(open).accepts(fingerprint)
     }
 
     pub(crate) fn log(&self) -> Log {

@@ -3,14 +3,14 @@
 use std::time::Duration;
 
 use chaperon_hosts::hooks::{Answer, Asking, Decision, Event, Reply, Stage, Subject};
-use chaperon_model::{Action, Finding, Redacted, Verdict, printable, printable_lines};
+use chaperon_model::{Action, Category, Finding, Redacted, Verdict, printable, printable_lines};
 use chaperon_policy::Mode;
 use chaperon_store::approvals::{Approvals, Request, Sighting, Standing};
 use chaperon_store::digest;
 use chaperon_store::log::{Outcome, Record, Source};
 use jiff::Timestamp;
 
-use crate::setting::{Setting, Trouble};
+use crate::setting::Setting;
 use crate::{describe, results, rules};
 
 /// The most characters of an action or a name that a log record keeps.
@@ -38,7 +38,7 @@ impl Objection {
     pub(crate) fn unchecked(event: &Event<'_>, setting: &Setting<'_>, cause: &'static str) -> Option<Self> {
         let rule = &rules::UNCHECKED;
         let verdict = setting.policy.verdict(rule.id, rule.verdict);
-        let reason = format!("Chaperon ({}): this was not wholly checked, since {cause}. {}", rule.id, rule.remedy);
+        let reason = format!("Chaperon [{}] This was not wholly checked, since {cause}.\n{}", rule.id, rule.remedy);
         let replacement = matches!(event.subject, Subject::Result(_)).then(|| results::WITHHELD.to_owned());
         let objection = Self::new(verdict, Finding::new(rule, cause.into()), setting.scanner.redact(&reason));
         (verdict != Verdict::Allow).then_some(Self { replacement, ..objection })
@@ -57,25 +57,27 @@ pub(crate) fn settle(
     event: &Event<'_>,
     setting: &Setting<'_>,
     objection: Option<Objection>,
-    mut trouble: Trouble,
     started: Timestamp,
 ) -> Reply {
-    if objection.is_none() && trouble.0.is_empty() {
+    if objection.is_none() && setting.trouble.messages().is_empty() {
         return event.reply(Answer::default());
     }
     let is_enforced = setting.mode == Mode::Enforce;
     let settled = objection.map(|objection| {
-        let settlement = resolve(event, setting, &objection, &mut trouble);
-        log_objection(event, setting, &objection, &settlement, started, &mut trouble);
+        let settlement = resolve(event, setting, &objection);
+        log_objection(event, setting, &objection, &settlement, started);
         (objection, settlement)
     });
     // Every result follows a call, which has already shown what is wrong.
-    let is_repeat = settled.is_none() && event.stage() == Stage::AfterTool && !matches!(event.subject, Subject::Unknown);
+    let is_repeat =
+        settled.is_none() && event.stage() == Stage::AfterTool && !matches!(event.subject, Subject::Unknown);
     let fails_closed = setting.is_strict && event.can_intervene && event.stage() != Stage::AfterTool;
-    let warning = (!trouble.0.is_empty() && !is_repeat).then(|| warn(event, setting, &trouble, fails_closed));
+    let trouble = setting.trouble.messages();
+    let warning = (!trouble.is_empty() && !is_repeat).then(|| warn(event, setting, &trouble, fails_closed));
 
     let settled = settled.filter(|_| is_enforced);
-    let reason = settled.as_ref().map(|(objection, settlement)| explain(objection, settlement)).unwrap_or_default();
+    let reason =
+        settled.as_ref().map(|(objection, settlement)| explain(event, objection, settlement)).unwrap_or_default();
     let outcome = settled.as_ref().map(|(_, settlement)| settlement.outcome);
     let replacement = settled.as_ref().and_then(|(objection, _)| objection.replacement.as_deref());
     let decision = match (outcome, &warning, replacement) {
@@ -90,7 +92,7 @@ pub(crate) fn settle(
     event.reply(Answer { decision, notice: notice.map(String::as_str) })
 }
 
-fn resolve(event: &Event<'_>, setting: &Setting<'_>, objection: &Objection, trouble: &mut Trouble) -> Settlement {
+fn resolve(event: &Event<'_>, setting: &Setting<'_>, objection: &Objection) -> Settlement {
     let plain = |outcome| Settlement { outcome, approval: None };
     let action = match (objection.verdict, &event.subject) {
         (Verdict::Allow, _) => return plain(Outcome::Accepted),
@@ -123,7 +125,7 @@ fn resolve(event: &Event<'_>, setting: &Setting<'_>, objection: &Objection, trou
     } else {
         approvals.take_or_hold(&request, exact.as_bytes(), sighting.as_ref()).map(Some)
     };
-    match trouble.check(standing).flatten() {
+    match setting.trouble.check(standing).flatten() {
         Some(Standing::Approved) => plain(Outcome::Approved),
         Some(Standing::Held(id)) => Settlement { outcome, approval: Some(id) },
         None => plain(outcome),
@@ -136,24 +138,32 @@ fn sighting(event: &Event<'_>) -> Option<Sighting> {
 }
 
 /// The objection's reason, and what can be done about it in this host.
-fn explain(objection: &Objection, settlement: &Settlement) -> String {
+fn explain(event: &Event<'_>, objection: &Objection, settlement: &Settlement) -> String {
     let reason = printable_lines(&objection.reason);
     match (settlement.outcome, &settlement.approval) {
         (Outcome::Held, Some(id)) => format!(
-            "{reason} This host cannot ask. To let it through once, the user runs `chaperon approve {id}` in their \
+            "{reason}\nThis host cannot ask. To let it through once, the user runs `chaperon approve {id}` in their \
              own terminal; then repeat it unchanged."
         ),
-        (Outcome::Held, None) => format!("{reason} This host cannot ask, so the user has to do it themselves."),
+        (Outcome::Held, None) => format!("{reason}\nThis host cannot ask, so the user has to do it themselves."),
         (Outcome::Asked, Some(id)) => format!(
-            "{reason} If nobody can be asked here, the user runs `chaperon approve {id}` in their own terminal; then \
+            "{reason}\nIf nobody can be asked here, the user runs `chaperon approve {id}` in their own terminal; then \
              repeat it unchanged."
         ),
         (Outcome::Exposed, _) => {
             let Finding { rule, title, remedy, .. } = &objection.finding;
-            format!("Chaperon ({rule}): this host gives no way to keep this from the model: {title}. {remedy}")
+            format!("Chaperon [{rule}] This host gives no way to keep this from the model: {title}. {remedy}")
+        }
+        // No model reads the reason for a prompt, so it may tell the way around.
+        _ if event.stage() == Stage::Prompt && objection.finding.category == Category::Secret => {
+            format!("{reason}\n{}", accept_hint(&objection.finding))
         }
         _ => reason.into_owned(),
     }
+}
+
+pub(crate) fn accept_hint(finding: &Finding) -> String {
+    format!("If it is no secret, run `chaperon guard accept {} --reason WHY` in a terminal.", finding.fingerprint)
 }
 
 fn log_objection(
@@ -162,7 +172,6 @@ fn log_objection(
     objection: &Objection,
     settlement: &Settlement,
     started: Timestamp,
-    trouble: &mut Trouble,
 ) {
     // A masked result stops nothing.
     let verdict = if settlement.outcome == Outcome::Masked { Verdict::Allow } else { objection.verdict };
@@ -180,19 +189,20 @@ fn log_objection(
         }
         None => setting.log().append(&record),
     };
-    trouble.check(logged);
+    setting.trouble.check(logged);
 }
 
 /// Logs `trouble`, and words it for the user.
-fn warn(event: &Event<'_>, setting: &Setting<'_>, trouble: &Trouble, fails_closed: bool) -> String {
-    let message = setting.scanner.redact(&trouble.0.join("; ")).clip(1000);
+fn warn(event: &Event<'_>, setting: &Setting<'_>, trouble: &[String], fails_closed: bool) -> String {
+    let message = setting.scanner.redact(&trouble.join("; ")).clip(1000);
     let verdict = if fails_closed { Verdict::Deny } else { Verdict::Allow };
     let call = call_id(setting, [event.host.id, &message, &verdict.to_string()]);
     let record =
         Record { reason: Some(message.clone()), call: Some(call), ..record(event, setting, verdict, Outcome::Error) };
     // The trouble may be with the log itself, and the user is told either way.
     setting.log().append_once(&record, TROUBLE_INTERVAL).ok();
-    let opening = if fails_closed { "Chaperon is strict, and stops everything until this is fixed" } else { "Chaperon" };
+    let opening =
+        if fails_closed { "Chaperon is strict, and stops everything until this is fixed" } else { "Chaperon" };
     format!("{opening}: {}", printable(&message))
 }
 

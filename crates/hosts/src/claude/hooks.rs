@@ -8,7 +8,8 @@ use chaperon_model::{Action, Dialect};
 use super::HOST;
 use crate::Host;
 use crate::hooks::{
-    Answer, Asking, Call, Decision, Event, Exchange, Hooks, Input, Object, Reply, Stage, Subject, Wire, is_listed, member,
+    Answer, Asking, Call, Decision, Event, Exchange, Hooks, Input, Object, Reply, Stage, Subject, Wire, is_listed,
+    member,
 };
 
 pub(crate) static HOOKS: Hooks = Hooks {
@@ -58,7 +59,8 @@ pub(crate) fn envelope<'a>(host: &'static Host, payload: Value<'a>) -> Option<Ev
         "PostToolUse" => Subject::Result(payload.get("tool_response")),
         "PostToolUseFailure" => Subject::Result(payload.get("error")),
         "PostToolBatch" => {
-            let exchange = |call: Value<'a>| Exchange { input: call.get("tool_input"), output: call.get("tool_response") };
+            let exchange =
+                |call: Value<'a>| Exchange { input: call.get("tool_input"), output: call.get("tool_response") };
             Subject::Batch(payload.get("tool_calls").items().map(exchange).collect())
         }
         name if is_listed(IDLE_EVENTS, name) => Subject::Nothing,

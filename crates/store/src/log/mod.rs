@@ -129,7 +129,7 @@ impl Log {
             if records.len() == limit {
                 return ControlFlow::Break(());
             }
-            match serde_json::from_slice(line) {
+            match serde_json::from_slice::<Record>(line) {
                 Ok(record) => records.extend(Some(record).filter(&wanted)),
                 Err(_) => damaged += 1,
             }
@@ -137,6 +137,18 @@ impl Log {
         })?;
         records.reverse();
         Ok((records, damaged))
+    }
+
+    /// The rule of the latest record with this fingerprint.
+    pub fn rule_of(&self, fingerprint: &str) -> Result<Option<Redacted>> {
+        let (finder, mut rule) = (memchr::memmem::Finder::new(fingerprint), None);
+        self.visit_lines(|line| {
+            let record = finder.find(line).and_then(|_| serde_json::from_slice::<Record>(line).ok());
+            rule =
+                record.filter(|record| record.fingerprint.as_deref() == Some(fingerprint)).and_then(|found| found.rule);
+            if rule.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        })?;
+        Ok(rule)
     }
 }
 
