@@ -14,4 +14,4 @@ pub use chaperon_hosts::sessions::{Entry, Format, Kind, Role, Timeline, Tokens};
 pub use discover::{Listing, StoreFile, discover, discover_paths};
 pub use filter::Filter;
 pub use reader::{Block, Container, Reader, Record, Row, database};
-pub use scan::{Checked, Scan, check};
+pub use scan::{Backtest, Checked, RuleCount, Scan, backtest, check};

@@ -1,9 +1,11 @@
 //! One pass over a history that finds credentials, replays actions and looks for prompt injection.
 
+mod backtest;
 mod check;
 mod injection;
 mod ledger;
 mod pass;
+mod replay;
 mod tally;
 
 use std::path::Path;
@@ -12,6 +14,7 @@ use chaperon_policy::Policy;
 use chaperon_secrets::Scanner;
 
 use crate::Filter;
+pub use backtest::{Backtest, RuleCount, backtest};
 pub use check::{Checked, check};
 
 /// What a scan goes by.

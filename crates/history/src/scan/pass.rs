@@ -38,6 +38,7 @@ pub(super) struct Step<'a> {
     pub(super) spot: Spot<'a>,
     pub(super) timeline: &'a Timeline,
     pub(super) entry: &'a Entry<'a>,
+    pub(super) has_secret: bool,
     pub(super) is_suspect: bool,
 }
 
@@ -89,7 +90,7 @@ impl<G: Goal> Pass<'_, G> {
                 }
             }
             if !entry.is_copy {
-                let step = Step { spot, timeline, entry: &entry, is_suspect };
+                let step = Step { spot, timeline, entry: &entry, has_secret: from < to, is_suspect };
                 self.goal.entry(&mut state.goal, step);
             }
         });
