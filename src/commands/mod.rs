@@ -15,6 +15,7 @@ pub mod guard;
 pub mod log;
 pub mod manpages;
 pub mod mcp;
+pub mod pins;
 pub mod policy;
 pub mod protect;
 pub mod rules;
@@ -46,6 +47,7 @@ pub enum Command {
     Protect(protect::Args),
     Unprotect(unprotect::Args),
     Run(run::Args),
+    Pins(pins::Args),
     Policy(policy::Args),
     Log(log::Args),
     Sessions(sessions::Args),
@@ -75,6 +77,7 @@ impl Command {
             Self::Protect(args) => protect::run(args, app),
             Self::Unprotect(args) => unprotect::run(args, app),
             Self::Run(args) => run::run(args, app),
+            Self::Pins(args) => pins::run(args, app),
             Self::Policy(args) => policy::run(args, app),
             Self::Log(args) => log::run(args, app),
             Self::Sessions(args) => sessions::run(args, app),
