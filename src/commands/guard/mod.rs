@@ -1,5 +1,6 @@
 //! `chaperon guard` and its subcommands.
 
+mod backtest;
 pub mod hook;
 mod report;
 mod self_test;
@@ -56,6 +57,7 @@ enum Command {
     Report(report::Args),
     /// Record a finding as a false alarm, for the guard and the scans alike
     Accept(baseline::Judged),
+    Backtest(backtest::Args),
 }
 
 pub fn run(args: Args, app: &App) -> anyhow::Result<ExitCode> {
@@ -63,6 +65,7 @@ pub fn run(args: Args, app: &App) -> anyhow::Result<ExitCode> {
     match command {
         Some(Command::Report(args)) => report::run(args, app),
         Some(Command::Accept(judged)) => baseline::record(app, &judged, Status::Accepted),
+        Some(Command::Backtest(args)) => backtest::run(args, app),
         None if self_test => self_test::run(agent),
         None if io::stdin().is_terminal() => anyhow::bail!(
             "`chaperon guard` is the hook, and reads an agent's event from its input.\n\
