@@ -7,7 +7,7 @@ use std::process::ExitCode;
 use chaperon_model::{Report, Severity};
 pub use chaperon_report::Subject;
 use chaperon_report::text::Screen;
-use chaperon_report::{Assessment, Machine, Scan, ecs, html, json, markdown, sarif, text};
+use chaperon_report::{Assessment, Machine, Scan, Scope, ecs, html, json, markdown, sarif, text};
 use chaperon_store::baseline::Baseline;
 use chaperon_store::files;
 use clap::ValueEnum;
@@ -75,7 +75,7 @@ impl ScanOutput {
     /// Applies the baseline to `report`, writes it, and gives the exit code.
     pub fn finish(&self, app: &App, report: Report, subject: Subject, extra: Extra) -> anyhow::Result<ExitCode> {
         let scans = self.triage(app, [(subject, report)])?;
-        self.deliver(&Assessment { scans, protection: None, scope: None, machine: machine(app) }, &extra)
+        self.deliver(&Assessment { scans, protection: None, scope: Scope::Whole, machine: machine(app) }, &extra)
     }
 
     /// Applies the baseline to each report, and puts its worst findings first.

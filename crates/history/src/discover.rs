@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use chaperon_hosts::files::{self, Machine};
 use chaperon_hosts::sessions::{Format, Layout, Project, Role, Timeline};
 use chaperon_hosts::{HOSTS, Host};
+use chaperon_model::Route;
 use chaperon_store::Error;
 use chaperon_store::files::{CONFIG_LIMIT, TEMPORARY_PREFIX, read_text};
 use foldhash::{HashMap, HashSet};
@@ -43,6 +44,12 @@ impl StoreFile {
     /// Whether it holds a conversation, the user's or a subagent's, and not only a copy or an attachment.
     pub fn is_transcript(&self) -> bool {
         !matches!(self.role, Role::Side(_))
+    }
+
+    /// The route of a tool's output that the host saved apart from the transcript; none for any other file.
+    pub(crate) fn saved_output(&self) -> Option<Route> {
+        let Role::Side(route @ (Route::ToolResult | Route::CommandOutput)) = self.role else { return None };
+        Some(route)
     }
 
     /// The state to start reading its records in.
@@ -215,7 +222,7 @@ impl<'a> Finder<'a> {
                 return true;
             }
             if layout.superseded_by.is_some_and(|name| path.with_file_name(name).exists()) {
-                file.role = Role::Side(chaperon_model::Route::Stored);
+                file.role = Role::Side(Route::Stored);
             }
             let project = layout.project.and_then(|find| find(root, names));
             file.project = project.and_then(|project| self.project(project, session)).unwrap_or_default();

@@ -6,6 +6,7 @@
 mod discover;
 mod filter;
 mod reader;
+pub mod recall;
 mod scan;
 mod workers;
 

@@ -124,6 +124,28 @@ impl Machine {
     }
 }
 
+/// How much of a machine was scanned.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Scope {
+    /// All that the command covers.
+    Whole,
+    /// Part of it, as this sentence says.
+    Narrowed(Redacted),
+    /// None of it: the input was made up.
+    Demo,
+}
+
+impl Scope {
+    /// What the reader must know before taking the result for the whole machine's.
+    pub(crate) fn caveat(&self) -> Option<&str> {
+        match self {
+            Self::Whole => None,
+            Self::Narrowed(sentence) => Some(sentence),
+            Self::Demo => Some("Demo: a real scan of a made-up home. None of your files was read."),
+        }
+    }
+}
+
 /// Everything that one command found out.
 #[derive(Clone, Debug)]
 pub struct Assessment {
@@ -131,8 +153,8 @@ pub struct Assessment {
     pub scans: Vec<Scan>,
     /// The installed hosts that can be guarded; none unless they were looked at.
     pub protection: Option<Vec<Protection>>,
-    /// A sentence that says what the scans were narrowed to, or that their input was made up.
-    pub scope: Option<Redacted>,
+    /// How much of the machine the scans were about.
+    pub scope: Scope,
     /// Where and when they ran.
     pub machine: Machine,
 }

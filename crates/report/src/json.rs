@@ -74,7 +74,7 @@ pub fn write(out: &mut dyn Write, assessment: &Assessment, extra: &Map<String, V
             partly_understood: assessment.partly_understood().collect(),
         },
         protection: assessment.protection.as_deref(),
-        scope: assessment.scope.as_deref(),
+        scope: assessment.scope.caveat(),
         extra,
     };
     pretty(out, &document)

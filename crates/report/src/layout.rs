@@ -48,14 +48,21 @@ pub fn clip(text: &str, columns: usize) -> String {
     format!("{}…", text[..fitting(text.chars(), columns.saturating_sub(1))].trim_end())
 }
 
+/// Unstyled `text` in at most `columns`, starting with `…` if cut.
+pub fn clip_start(text: &str, columns: usize) -> String {
+    if width(text) <= columns {
+        return text.to_owned();
+    }
+    format!("…{}", &text[text.len() - fitting(text.chars().rev(), columns.saturating_sub(1))..])
+}
+
 /// A path in at most `columns`, without its middle if cut.
 pub fn elide(path: &str, columns: usize) -> String {
     if width(path) <= columns {
         return path.to_owned();
     }
     let head = &path[..fitting(path.chars(), columns / 3)];
-    let tail = fitting(path.chars().rev(), columns.saturating_sub(width(head) + 1));
-    format!("{head}…{}", &path[path.len() - tail..])
+    format!("{head}{}", clip_start(&path[head.len()..], columns - width(head)))
 }
 
 /// Unstyled `text` as lines of at most `columns`.

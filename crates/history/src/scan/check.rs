@@ -1,7 +1,7 @@
 //! Credentials, attacks and near misses.
 
 use chaperon_actions::{Memory, Ruling};
-use chaperon_hosts::sessions::{Kind, Role, Timeline};
+use chaperon_hosts::sessions::{Kind, Timeline};
 use chaperon_model::{Category, Finding, Redacted, Report, Route, Severity, Verdict};
 
 use super::ledger::{Ledger, Spot, count_lines};
@@ -39,11 +39,11 @@ impl Goal for Check<'_> {
     const REPORTS_SECRETS: bool = true;
 
     fn suspects(&self, file: &StoreFile, record: &Record<'_>) -> bool {
-        (file.is_transcript() || saved_output(file).is_some()) && chaperon_prose::may_inject(record.bytes)
+        (file.is_transcript() || file.saved_output().is_some()) && chaperon_prose::may_inject(record.bytes)
     }
 
     fn text(&self, spot: Spot<'_>, timeline: &Timeline) {
-        let Some(route) = saved_output(spot.file) else { return };
+        let Some(route) = spot.file.saved_output() else { return };
         let text = String::from_utf8_lossy(spot.record.bytes);
         for (start, finding) in injection::find(self.ledger.scan.scanner, &text) {
             if spot.record.own.contains(&start) {
@@ -111,10 +111,4 @@ fn grade(Ruling { mut finding, verdict, .. }: Ruling, injection: Option<&Redacte
         _ => {}
     }
     Some(finding)
-}
-
-/// The route of a file that holds a tool's output as text.
-fn saved_output(file: &StoreFile) -> Option<Route> {
-    let Role::Side(route @ (Route::ToolResult | Route::CommandOutput)) = file.role else { return None };
-    Some(route)
 }

@@ -193,7 +193,8 @@ fn headline(assessment: &Assessment, leaks: usize) -> (String, Option<Severity>)
 
 fn lead(assessment: &Assessment, leaks: &[(&Finding, Exposure)]) -> Vec<String> {
     let machine = &assessment.machine;
-    let mut sentences: Vec<_> = assessment.scope.iter().map(|scope| printable(scope).into_owned()).collect();
+    let mut sentences: Vec<_> =
+        assessment.scope.caveat().into_iter().map(|scope| printable(scope).into_owned()).collect();
     let sessions = crate::exposure::distinct(leaks.iter().flat_map(|(_, exposure)| &exposure.sessions)).len();
     let last_seen = leaks.iter().filter_map(|(_, exposure)| exposure.last_seen).max();
     if let Some(last_seen) = last_seen.filter(|_| sessions > 0) {

@@ -10,7 +10,7 @@ use chaperon_model::{Category, Finding, Gap, Severity, printable};
 
 use crate::assessment::tally;
 use crate::layout::{CAUTION, COMMAND, GOOD, QUIET, STRONG, clip, elide, pad, paint, severity_style, width, wrap};
-use crate::{Assessment, GuardState, Machine, Protection, Scan, Subject, words};
+use crate::{Assessment, GuardState, Machine, Protection, Scan, Scope, Subject, words};
 
 /// The columns of a severity or label, and of the gap after it.
 const GUTTER: usize = 10;
@@ -48,7 +48,7 @@ pub fn write(out: &mut dyn Write, assessment: &Assessment, extra: &str, screen: 
     let machine = &assessment.machine;
     let findings: Vec<&Finding> = assessment.findings().into_iter().map(|(_, finding)| finding).collect();
     let heading_width = assessment.scans.iter().map(|scan| scan.subject.heading().len()).max().unwrap_or(0);
-    let scope = assessment.scope.iter().flat_map(|scope| wrap(&printable(scope), screen.width));
+    let scope = assessment.scope.caveat().into_iter().flat_map(|scope| wrap(&printable(scope), screen.width));
     let mut header: Vec<_> = scope.map(|line| paint(QUIET, line)).collect();
     header.extend(assessment.scans.iter().flat_map(|scan| summary(scan, heading_width, screen)));
     header.extend(assessment.protection.iter().flat_map(|hosts| protection(hosts, heading_width, screen)));
@@ -177,13 +177,18 @@ fn next_steps(assessment: &Assessment, screen: Screen) -> Vec<String> {
         (is_in(GuardState::Broken), "doctor", "see why the guard does not run"),
         (is_in(GuardState::Off), "setup", "switch the guard on, to stop the next leak"),
         (
-            is_overview && is_empty && assessment.scope.is_none(),
+            is_overview && is_empty && assessment.scope == Scope::Whole,
             "assess --demo",
             "see what it finds in a made-up history",
         ),
     ];
-    let steps: Vec<_> =
-        steps.into_iter().filter_map(|(due, command, purpose)| due.then_some((command, purpose))).collect();
+    let steps = steps.into_iter().filter_map(|(due, command, purpose)| due.then_some((command, purpose)));
+    let steps: Vec<_> = match assessment.scope {
+        Scope::Demo => {
+            vec![("assess --demo -o demo.html", "see the report for sharing"), ("assess", "scan this machine")]
+        }
+        _ => steps.collect(),
+    };
     let columns = steps.iter().map(|(command, _)| command.len()).max().unwrap_or(0);
     let line = |(command, purpose): &(&str, &str)| {
         let command = format!("chaperon {}  ", pad(command, columns));
