@@ -1,9 +1,11 @@
 //! Helpers for Chaperon's tests.
 
+mod captures;
 mod generated;
 pub mod hosts;
 mod sandbox;
 
+pub use captures::Canary;
 pub use generated::assert_generated;
 pub use sandbox::{Outcome, Sandbox, run};
 

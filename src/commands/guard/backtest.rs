@@ -91,7 +91,7 @@ fn write_text(out: &mut impl Write, app: &App, backtest: &Backtest, examples: us
     }
     if let Some(rule) = backtest.rules.first() {
         let explain = paint(COMMAND, format_args!("chaperon explain {}", printable(&rule.rule)));
-        writeln!(out, "\nAbout a rule, and how to change its verdict: {explain}")?;
+        writeln!(out, "\nTo read about a rule: {explain}")?;
     }
     if backtest.actions > 0 {
         writeln!(out, "To turn the guard on: {}", paint(COMMAND, "chaperon setup"))?;

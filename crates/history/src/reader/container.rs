@@ -6,7 +6,7 @@ use encoding_rs_io::DecodeReaderBytes;
 
 /// A compressed file may expand this many times, or to [`SMALL_EXPANSION`] if that is more. Transcripts stay near 10.
 const EXPANSION_RATIO: u64 = 250;
-const SMALL_EXPANSION: u64 = 256 << 20;
+const SMALL_EXPANSION: u64 = 64 << 20;
 
 /// How a file is stored.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
