@@ -7,7 +7,7 @@ use fastrand::Rng;
 use crate::Kind;
 use crate::catalog::Check;
 use crate::detect::checksum;
-use crate::format::{self, Piece};
+use crate::format::{self, Field, Piece};
 
 /// Text in which the scanner finds a secret of this rule: a bare token, or a value with the context that it needs.
 ///
@@ -31,20 +31,42 @@ pub fn every_form(kind: &Kind, rng: &mut Rng) -> Vec<String> {
     example.map(|example| encode_marked(&fill(example, rng))).into_iter().chain(forms).collect()
 }
 
+/// Text that resembles `kind` and is not: each form typed by rote, and each format with its fields cut short.
+pub fn look_alikes(kind: &Kind, rng: &mut Rng) -> Vec<String> {
+    let name = kind.names().next().unwrap_or_default().to_ascii_uppercase();
+    let named = kind.values.get().lines().map(|shape| format!("{name}_API_KEY={shape}"));
+    let forms = kind.formats.get().lines().chain(Some(kind.example.get())).map(str::to_owned).chain(named);
+    let mut texts = Vec::new();
+    for form in forms {
+        texts.push(fill_with(&form, |alphabet, field| alphabet[alphabet.len() - 1..].repeat(field.min)));
+        texts.push(fill_with(&form, |alphabet, field| alphabet.iter().copied().cycle().take(field.min).collect()));
+    }
+    let cut_short = |format| fill_with(format, |alphabet, field| draw(alphabet, field.min / 3, rng));
+    texts.extend(kind.formats.get().lines().map(cut_short));
+    texts
+}
+
 /// Fills the fields of a format, such as `{hex:32}`, at random.
 pub fn fill(format: &str, rng: &mut Rng) -> String {
+    fill_with(format, |alphabet, field| draw(alphabet, rng.usize(field.min..=field.max.min(field.min + 16)), rng))
+}
+
+fn fill_with(format: &str, mut characters: impl FnMut(&[char], Field<'_>) -> Vec<char>) -> String {
     let mut text = String::new();
     for piece in format::pieces(format) {
         match piece {
             Piece::Literal(literal) => text.push_str(literal),
             Piece::Field(field) => {
-                let alphabet = (0..128).filter(|&byte| field.has_in_alphabet(byte)).map(char::from).collect::<Vec<_>>();
-                let length = rng.usize(field.min..=field.max.min(field.min + 16));
-                text.extend((0..length).map(|_| alphabet[rng.usize(..alphabet.len())]));
+                let alphabet = Vec::from_iter((0..128).filter(|&byte| field.has_in_alphabet(byte)).map(char::from));
+                text.extend(characters(&alphabet, field));
             }
         }
     }
     text
+}
+
+fn draw(alphabet: &[char], length: usize, rng: &mut Rng) -> Vec<char> {
+    (0..length).map(|_| alphabet[rng.usize(..alphabet.len())]).collect()
 }
 
 /// Replaces `base64(TEXT)` by the base64 of the text.
@@ -65,7 +87,8 @@ fn token(kind: &Kind, format: &str, rng: &mut Rng) -> String {
     String::from_utf8_lossy(&token).into_owned()
 }
 
-fn jwt(claims: &str, rng: &mut Rng) -> String {
+/// A JSON Web Token with these members, which are a format, and a random signature.
+pub fn jwt(claims: &str, rng: &mut Rng) -> String {
     let parts = [r#"{"alg":"HS256","typ":"JWT"}"#.to_owned(), format!("{{{}}}", fill(claims, rng))];
     let [header, payload] = parts.map(|part| URL_SAFE_NO_PAD.encode(part));
     format!("{header}.{payload}.{}", fill("{url:42}A", rng))
