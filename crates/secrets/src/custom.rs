@@ -9,6 +9,7 @@ use regex_automata::util::syntax;
 use serde::Deserialize;
 
 use crate::decode::Unescaped;
+use crate::search::MAX_DEPTH;
 use crate::secret::Basis;
 use crate::text::contains;
 use crate::{Confidence, Kind, Redacted, Secret, Severity};
@@ -42,7 +43,7 @@ impl CustomRule {
     }
 
     fn compile(&self) -> Result<Regex, String> {
-        if self.id.is_empty() || !self.id.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_.".contains(&byte)) {
+        if self.id.is_empty() || !self.id.bytes().all(is_id_byte) {
             return Err("an id is made of letters, digits, `-`, `_` and `.`".to_owned());
         }
         if Kind::find(&self.id).is_some() {
@@ -57,6 +58,10 @@ impl CustomRule {
         let compiled = Regex::builder().configure(config).build_from_hir(&pattern);
         compiled.map_err(|_| "the pattern is too large; use smaller repeat counts".to_owned())
     }
+}
+
+fn is_id_byte(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || b"-_.".contains(&byte)
 }
 
 /// A user's rule, compiled when one of its keywords is first seen.
@@ -85,23 +90,31 @@ impl Custom {
     }
 
     pub(crate) fn find_in_json(&self, json: &[u8], found: &mut Vec<Secret>) {
-        let is_never_escaped =
-            |keyword: &String| keyword.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_.".contains(&byte));
+        let is_never_escaped = |keyword: &String| keyword.bytes().all(is_id_byte);
         if self.rule.keywords.iter().all(is_never_escaped) && self.regex_for(json).is_none() {
             return;
         }
         let document = Document::parse(json);
         if !document.is_complete() {
-            return self.find(json, found);
+            return self.find_unescaped(json, 0..json.len(), MAX_DEPTH, found);
         }
         for string in document.root().descendants() {
-            let Some(escaped) = string.escaped() else { continue };
-            let start = string.span().start + 1;
-            let decoded = Unescaped::new(json, start..start + escaped.len(), chaperon_json::escape_at);
-            let first = found.len();
-            self.find(&decoded.bytes, found);
-            found[first..].iter_mut().for_each(|secret| secret.span = decoded.locate(&secret.span));
+            if let Some(escaped) = string.escaped() {
+                let start = string.span().start + 1;
+                self.find_unescaped(json, start..start + escaped.len(), MAX_DEPTH, found);
+            }
         }
+    }
+
+    /// Searches `window` with its JSON escapes decoded, and again for each of `depth` strings inside one another.
+    fn find_unescaped(&self, text: &[u8], window: Range<usize>, depth: usize, found: &mut Vec<Secret>) {
+        let decoded = Unescaped::new(text, window, chaperon_json::escape_at);
+        let first = found.len();
+        self.find(&decoded.bytes, found);
+        if depth > 1 && decoded.bytes.contains(&b'\\') {
+            self.find_unescaped(&decoded.bytes, 0..decoded.bytes.len(), depth - 1, found);
+        }
+        found[first..].iter_mut().for_each(|secret| secret.span = decoded.locate(&secret.span));
     }
 
     fn secret(&self, text: &[u8], span: Range<usize>) -> Option<Secret> {

@@ -1,6 +1,6 @@
 //! Tells values that were issued or chosen from those that only stand in for one.
 
-use crate::text::{contains, is_listed, starts_with, words};
+use crate::text::{contains, count, is_listed, starts_with, words};
 
 /// For each letter, the letters that commonly follow it in English and in identifiers.
 static FOLLOWERS: [u32; 26] = {
@@ -68,7 +68,18 @@ pub(crate) fn is_made_up(body: &[u8]) -> bool {
 pub(crate) fn is_random(value: &[u8]) -> bool {
     let variety = Variety::of(value);
     let mixed = variety.digit && (variety.lower || variety.upper) || variety.lower && variety.upper;
-    mixed && wordiness(value) < if variety.digit { 62 } else { 52 }
+    mixed && wordiness(value) < if variety.digit { 62 } else { 52 } && !is_compound(value)
+}
+
+/// Whether `value` is abbreviations and numbers joined by punctuation, such as `HMAC-SHA256-signed`.
+fn is_compound(value: &[u8]) -> bool {
+    let is_term = |part: &[u8]| {
+        let letters = &part[..count(part, usize::MAX, |byte| byte.is_ascii_alphabetic())];
+        let has_one_case =
+            !letters.iter().any(u8::is_ascii_lowercase) || !letters[1..].iter().any(u8::is_ascii_uppercase);
+        has_one_case && part.len() <= 12 && part[letters.len()..].iter().all(u8::is_ascii_digit)
+    };
+    value.split(|byte| b"-_./:".contains(byte)).all(is_term)
 }
 
 /// The sorts of character in a value.

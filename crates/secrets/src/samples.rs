@@ -31,7 +31,7 @@ pub fn every_form(kind: &Kind, rng: &mut Rng) -> Vec<String> {
     example.map(|example| encode_marked(&fill(example, rng))).into_iter().chain(forms).collect()
 }
 
-/// Text that resembles `kind` and is not: each form typed by rote, and each format with its fields cut short.
+/// Text that resembles `kind` and is not: each form typed by rote, and its shortest format cut short.
 pub fn look_alikes(kind: &Kind, rng: &mut Rng) -> Vec<String> {
     let name = kind.names().next().unwrap_or_default().to_ascii_uppercase();
     let named = kind.values.get().lines().map(|shape| format!("{name}_API_KEY={shape}"));
@@ -41,8 +41,8 @@ pub fn look_alikes(kind: &Kind, rng: &mut Rng) -> Vec<String> {
         texts.push(fill_with(&form, |alphabet, field| alphabet[alphabet.len() - 1..].repeat(field.min)));
         texts.push(fill_with(&form, |alphabet, field| alphabet.iter().copied().cycle().take(field.min).collect()));
     }
-    let cut_short = |format| fill_with(format, |alphabet, field| draw(alphabet, field.min / 3, rng));
-    texts.extend(kind.formats.get().lines().map(cut_short));
+    let cut_short = |format| fill_with(format, |alphabet, field| draw(alphabet, field.min / 2, rng));
+    texts.extend(kind.formats.get().lines().map(cut_short).min_by_key(String::len));
     texts
 }
 

@@ -73,7 +73,8 @@ impl Scanner {
     /// Enough for its owner to recognise a secret: its fixed start or its variable's name, and for a long token the
     /// last four characters, which vendors list too. Nothing of a password shows, not even its length.
     pub fn preview(&self, secret: &Secret) -> Redacted {
-        let is_long = matches!(secret.basis, Basis::Format | Basis::Vendor) && secret.value.len() >= 32;
+        let is_long =
+            matches!(secret.basis, Basis::NamedFormat | Basis::Format | Basis::Vendor) && secret.value.len() >= 32;
         let end =
             if is_long || &*secret.rule == "aws-access-key-id" { secret.value.len() - 4 } else { secret.value.len() };
         let gap = if secret.label.contains('…') { "" } else { "…" };

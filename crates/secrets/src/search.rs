@@ -1,5 +1,6 @@
 //! Takes what the sieve finds to the detectors, through each layer of encoding.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::ops::Range;
 
@@ -54,7 +55,7 @@ struct Done {
     token: usize,
     name: usize,
     private_key: usize,
-    command: usize,
+    option: usize,
     wrapping: usize,
     escapes: usize,
 }
@@ -74,8 +75,15 @@ impl Pass<'_> {
     fn unwrap(&mut self, wrapping: Wrapping) {
         let inner = wrapping.decode(self.text);
         self.done.wrapping = inner.end;
+        let mut previous = (0, 0);
         for secret in self.find_inside(&inner.bytes) {
-            self.found.push(Secret { span: inner.locate(&secret.span), wrapping: Some(wrapping), ..secret });
+            let mut span = inner.locate(&secret.span);
+            // Neighbours may share a digit, which must not make them rivals.
+            if secret.span.start >= previous.0 {
+                span.start = span.start.max(previous.1).min(span.end - 1);
+            }
+            previous = (secret.span.end, span.end);
+            self.found.push(Secret { span, wrapping: Some(wrapping), ..secret });
         }
     }
 
@@ -121,7 +129,9 @@ impl Sink for Pass<'_> {
             }
             Cue::Key | Cue::Name if at >= done.name => assignment::find(text, at, &mut done.name, &mut self.found),
             Cue::Url => self.found.extend(url::find(text, at)),
-            Cue::Command if at >= done.command => self.found.extend(command::find(text, at, &mut done.command)),
+            Cue::Dsn => self.found.extend(url::find_in_dsn(text, at)),
+            Cue::Option if at >= done.option => self.found.extend(command::option_password(text, at, &mut done.option)),
+            Cue::Sql => self.found.extend(command::sql_password(text, at)),
             _ => {}
         }
     }
@@ -133,8 +143,9 @@ fn settle(mut found: Vec<Secret>) -> Vec<Secret> {
         return found;
     }
     found.sort_by_key(|secret| {
-        let strength = (secret.is_confident(), std::cmp::Reverse(secret.basis), secret.span.len(), secret.confidence);
-        (secret.basis == Basis::Custom, secret.basis > Basis::Format, std::cmp::Reverse(strength))
+        let strength = (secret.is_confident(), Reverse(secret.basis), secret.span.len(), secret.confidence);
+        // Of two readings of one span, the shorter value is the one with its escapes decoded.
+        (secret.basis == Basis::Custom, secret.basis > Basis::Format, Reverse(strength), secret.value.len())
     });
     let mut taken = BTreeMap::new();
     found.retain(|Secret { span, basis, .. }| {

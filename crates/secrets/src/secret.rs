@@ -11,6 +11,8 @@ use crate::{Confidence, Kind, Redacted, Severity};
 pub(crate) enum Basis {
     /// A private key's armour.
     Armour,
+    /// A prefix that several vendors use, under the name of one of them.
+    NamedFormat,
     /// A vendor's format.
     Format,
     /// A vendor's name beside a value of the vendor's shape.

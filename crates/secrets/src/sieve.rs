@@ -17,18 +17,25 @@ pub(crate) enum Cue {
     Name,
     Url,
     Escape,
-    Command,
+    Option,
+    Sql,
+    Dsn,
 }
 
 /// Four bytes each, in any case; `?` is any byte. Cues of one group share a bit of the filter, so each group is
 /// chosen such that mixing its members' bytes rarely gives common text.
-const CUES: [([u8; 4], Cue, u8); 18] = [
+const CUES: [([u8; 4], Cue, u8); 23] = [
     (*b"key?", Cue::Key, 0),
     (*b"pwd?", Cue::Name, 0),
     (*b"toke", Cue::Name, 1),
-    (*b"mysq", Cue::Command, 1),
+    (*b"@tcp", Cue::Dsn, 1),
     (*b"secr", Cue::Name, 2),
-    (*b" -u ", Cue::Command, 2),
+    (*b" -u ", Cue::Option, 2),
+    (*b" -a ", Cue::Option, 2),
+    (*b" --u", Cue::Option, 2),
+    (*b" -p?", Cue::Option, 0),
+    (*b"pat=", Cue::Name, 3),
+    (*b"by '", Cue::Sql, 5),
     (*b"pass", Cue::Name, 3),
     (*b"\\u00", Cue::Escape, 3),
     (*b"auth", Cue::Name, 4),

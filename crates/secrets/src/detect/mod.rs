@@ -3,7 +3,9 @@
 pub(crate) mod assignment;
 pub(crate) mod checksum;
 pub(crate) mod command;
+mod header;
 mod jwt;
+mod link;
 mod name;
 pub(crate) mod private_key;
 pub(crate) mod token;

@@ -13,7 +13,6 @@ pub(super) enum Role {
     /// Some key, which is a credential only if the name is a vendor's.
     Key,
     Authorization,
-    Cookie,
     /// The `sig` of a signed link.
     Signature,
 }
@@ -25,6 +24,11 @@ const SUFFIXES: &str = "prod production live staging stage dev value base b64 ba
 const HARMLESS: &str = "public pub publishable anon site page next prev previous continuation pagination cursor sync \
     csrf xsrf antiforgery verification idempotency cache cancel cancellation lock resume progress change hashed hash \
     encrypted example sample test fake dummy mock expected invalid wrong bad gpg partition sort row object s3 eos bos";
+const HARMLESS_IN_PROSE: &str = "public publishable page continuation pagination csrf example sample test fake dummy";
+/// Words after the telling one that make the value something about a secret.
+const PROPERTIES: &str = "id ids uuid guid name names file path dir url uri endpoint arn ref type kind header prefix \
+    suffix pattern regex format chars charset alphabet length len size version hash digest sha checksum fingerprint \
+    salt iv nonce address addr mint program contract account owner issuer audience label marker oid";
 const CREDENTIAL_KEYS: &str = "api secret access private priv auth encryption signing master license licence app \
     application client service admin account shared subscription consumer deploy role write ingest webhook hmac jwt";
 
@@ -40,28 +44,48 @@ fn ends_with(word: &[u8], end: &str) -> bool {
     word.len() >= end.len() && word[word.len() - end.len()..].eq_ignore_ascii_case(end.as_bytes())
 }
 
-pub(super) fn role(name: &[u8]) -> Option<Role> {
+/// `spoken` is the word before the name, if a space parts them.
+pub(super) fn role(name: &[u8], spoken: &[u8]) -> Option<Role> {
     let mut words = split(name).rev().skip_while(|word| is_listed(SUFFIXES, word));
     let (last, qualifier) = (words.next()?, words.next());
-    let is = |list| is_listed(list, last);
-    let ends = |list: &str| list.split(' ').any(|end| ends_with(last, end));
     let role = match qualifier {
-        _ if ends("password passwd passphrase") || is("dbpass sshpass requirepass storepass keypass") => Role::Password,
-        // `PWD` and `OLDPWD` are folders, and `pass` is a verb.
-        _ if is("pwd pass") && (qualifier.is_some() || name != b"PWD") => Role::Password,
+        // The shell's own variable holds a folder.
+        None if name == b"PWD" => return None,
+        None => role_of(last, Some(spoken).filter(|word| is_listed(CREDENTIAL_KEYS, word)))?,
+        Some(_) => role_of(last, qualifier).or_else(|| inner_role(name))?,
+    };
+    (!split(name).any(|word| is_listed(HARMLESS, word)) && !is_listed(HARMLESS_IN_PROSE, spoken)).then_some(role)
+}
+
+fn role_of(word: &[u8], qualifier: Option<&[u8]>) -> Option<Role> {
+    let is = |list| is_listed(list, word);
+    let ends = |list: &str| list.split(' ').any(|end| ends_with(word, end));
+    Some(match qualifier {
+        _ if ends("password passwd passphrase") || is("pwd pass dbpass sshpass requirepass storepass keypass") => {
+            Role::Password
+        }
         _ if is("authorization bearer") => Role::Authorization,
-        _ if is("cookie") => Role::Cookie,
         None if is("sig") => Role::Signature,
         _ if ends("apikey secretkey accesskey privatekey authkey authtoken accesstoken apitoken clientsecret") => {
             Role::Credential
         }
         Some(qualifier) if ends("key") && is_listed(CREDENTIAL_KEYS, qualifier) => Role::Credential,
-        Some(_) if ends("key") => Role::Key,
+        _ if ends("key") => Role::Key,
         Some(_) if ends("token secret") => Role::Credential,
-        _ if ends("token secret") || is("auth credential credentials creds") => Role::Ambiguous,
+        _ if ends("token secret") || is("auth credential credentials creds pat") => Role::Ambiguous,
         _ => return None,
+    })
+}
+
+/// The role of a variable such as `API_KEY_BILLING`, whose last words say what it is for.
+fn inner_role(name: &[u8]) -> Option<Role> {
+    let words = Vec::from_iter(is_shouted(name).then(|| split(name))?);
+    let mut indexes = (0..words.len()).rev().take_while(|&index| !is_listed(PROPERTIES, words[index]));
+    let is_telling = |index: usize| {
+        let role = role_of(words[index], index.checked_sub(1).map(|before| words[before]));
+        matches!(role, Some(Role::Credential | Role::Password)) || is_listed("secret token", words[index])
     };
-    (!split(name).any(|word| is_listed(HARMLESS, word))).then_some(role)
+    indexes.any(is_telling).then_some(Role::Credential)
 }
 
 /// Whether `name` is written as environment variables are.

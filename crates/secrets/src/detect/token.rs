@@ -38,7 +38,7 @@ pub(crate) fn find(text: &[u8], run: Range<usize>, done: &mut usize, found: &mut
             }
         }
     };
-    let joined = matches!(text[..run.start].last(), Some(b'.' | b'~' | b':'));
+    let joined = matches!(text[..run.start].last(), Some(b'.' | b'~' | b':' | b'$'));
     let start = if joined { run.start.saturating_sub(LOOK_BACK) } else { run.start };
     if run.len() < BLOB {
         return search(start..run.end);

@@ -1,23 +1,45 @@
 //! Passwords in URLs.
 
+use std::ops::Range;
+
 use super::value;
 use crate::secret::Basis;
+use crate::sieve::is_run_byte;
 use crate::text::{count, count_back, is_listed, word_start};
 use crate::{Confidence, Kind, Secret, plausible};
 
+/// The longest `user:password@host` that is read.
+const MAX_AUTHORITY: usize = 512;
+
+fn is_in_authority(byte: u8) -> bool {
+    byte.is_ascii_graphic() && !matches!(byte, b'/' | b'"' | b'\'' | b'`' | b'\\' | b'<' | b'>')
+}
+
 /// Reads the URL whose `://` is at `at`.
 pub(crate) fn find(text: &[u8], at: usize) -> Option<Secret> {
-    let start = at + 3;
-    let is_inside =
-        |byte: u8| byte.is_ascii_graphic() && !matches!(byte, b'/' | b'"' | b'\'' | b'`' | b'\\' | b'<' | b'>');
-    let authority = &text[start..start + count(&text[start..], 512, is_inside)];
-    let host_start = memchr::memrchr(b'@', authority)? + 1;
-    let password_start = memchr::memchr(b':', &authority[..host_start])? + 1;
-    let (user, host) = (&authority[..password_start - 1], &authority[host_start..]);
-    let host = &host[..count(host, 253, |byte| byte.is_ascii_alphanumeric() || b".-_".contains(&byte))];
-    let span = start + password_start..start + host_start - 1;
+    let start = at + "://".len();
+    let authority = &text[start..start + count(&text[start..], MAX_AUTHORITY, is_in_authority)];
+    let login = start..start + memchr::memrchr(b'@', authority)?;
+    let scheme = at - count_back(&text[..at], 32, |byte| byte.is_ascii_alphanumeric() || byte == b'+');
+    judge(text, &text[word_start(text, scheme).min(at)..at], login.clone(), &text[login.end + 1..])
+}
+
+/// Reads `user:password@tcp(host)`, as Go's MySQL driver takes it, given the place of the `@`.
+pub(crate) fn find_in_dsn(text: &[u8], at: usize) -> Option<Secret> {
+    let start = at - count_back(&text[..at], MAX_AUTHORITY, is_in_authority);
+    judge(text, b"mysql", start..at, text[at..].strip_prefix(b"@tcp(")?)
+}
+
+fn judge(text: &[u8], scheme: &[u8], login: Range<usize>, rest: &[u8]) -> Option<Secret> {
+    let host = &rest[..count(rest, 253, |byte| byte.is_ascii_alphanumeric() || b".-_".contains(&byte))];
+    let user = &text[login.start..login.start + count(&text[login.clone()], usize::MAX, |byte| byte != b':')];
+    let after_user = (login.start + user.len() + 1).min(login.end)..login.end;
+    let has_no_password = matches!(&text[after_user.clone()], b"" | b"x" | b"x-oauth-basic");
+    let span =
+        if has_no_password && is_token(scheme, user) { login.start..login.start + user.len() } else { after_user };
     let password: Vec<u8> = percent_encoding::percent_decode(&text[span.clone()]).collect();
-    if password.len() < 6 || password == user || user.contains(&b'[') || plausible::is_placeholder(&password) {
+    let is_user_again = password == user && !has_no_password;
+    if password.len() < 6 || is_user_again || user.contains(&b'[') || plausible::is_placeholder(&password) {
         return None;
     }
     let confidence = match value::grade_password(&password)? {
@@ -28,8 +50,6 @@ pub(crate) fn find(text: &[u8], at: usize) -> Option<Secret> {
         _ if value::is_generated(&password) => Confidence::High,
         _ => Confidence::Medium,
     };
-    let scheme = at - count_back(&text[..at], 32, |byte| byte.is_ascii_alphanumeric() || byte == b'+');
-    let scheme = &text[word_start(text, scheme).min(at)..at];
     let kind = match scheme.split(|&byte| byte == b'+').next()?.to_ascii_lowercase().as_slice() {
         b"postgres" | b"postgresql" => "postgres-url",
         b"mysql" | b"mysql2" | b"mariadb" => "mysql-url",
@@ -40,6 +60,13 @@ pub(crate) fn find(text: &[u8], at: usize) -> Option<Secret> {
     };
     let label = [scheme, b"://", "…".as_bytes(), b"@", host].concat();
     Some(Secret::new(Kind::of(kind), Basis::Position, confidence, span, &password).labelled(&label))
+}
+
+/// Whether the user of a URL is a token. That of a Sentry DSN, 32 hex digits, is public.
+fn is_token(scheme: &[u8], user: &[u8]) -> bool {
+    let is_dsn = user.len() == 32 && user.iter().all(u8::is_ascii_hexdigit);
+    let is_word = user.len() >= 20 && user.iter().copied().all(is_run_byte);
+    scheme.ends_with(b"https") && is_word && !is_dsn && plausible::is_random(user)
 }
 
 fn is_loopback(host: &[u8]) -> bool {

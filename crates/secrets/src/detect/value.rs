@@ -4,10 +4,16 @@ use std::ops::Range;
 
 use crate::Confidence;
 use crate::plausible::{self, Variety};
-use crate::text::{backslashes, character, count, count_back};
+use crate::text::{character, count, count_back, words};
 
+pub(super) const MIN_PASSWORD: usize = 8;
+const MIN_TOKEN: usize = 16;
 /// Session tokens reach a few thousand characters.
 const MAX_LENGTH: usize = 4096;
+
+/// How keys start that are public by design, and how hashes and names of secrets do.
+const PUBLIC_PREFIXES: &str = "pk_ pk. pk- phc_ sb_publishable_ ssh- sha1- sha256 sha384- sha512- arn: projects/ \
+    0x age1 $2a$ $2b$ $2y$ $argon2 $6$ $5$ $1$ $y$ $apr1$ pbkdf2 scrypt vault: encrypted: ENC[";
 
 pub(super) struct Value {
     pub(super) span: Range<usize>,
@@ -59,9 +65,32 @@ impl Value {
     }
 }
 
+/// Whether `text` starts with a word that is long enough to be a password.
+#[inline]
+pub(super) fn has_long_word(text: &[u8]) -> bool {
+    text.first_chunk::<MIN_PASSWORD>().is_some_and(|start| start.iter().fold(true, |all, &byte| all & (byte > b' ')))
+}
+
+/// Whether an unquoted value is an expression.
+pub(super) fn is_code(value: &[u8]) -> bool {
+    value.iter().any(|byte| b"([{".contains(byte))
+        || value.array_windows().any(|pair| pair == b"::" || pair == b"->")
+        || value.iter().any(|byte| b"._".contains(byte)) && plausible::wordiness(value) >= 45
+}
+
+/// Whether a value could be a token.
+pub(super) fn is_drawn(value: &[u8]) -> bool {
+    value.len() >= MIN_TOKEN && plausible::is_random(value)
+}
+
+/// Whether a value is no secret whatever it is called. A JWT is judged by its claims alone.
+pub(super) fn is_public(value: &[u8]) -> bool {
+    value.starts_with(b"eyJ") && value.contains(&b'.') || words(PUBLIC_PREFIXES).any(|prefix| value.starts_with(prefix))
+}
+
 /// A value as it was before it was escaped, however often that was.
 pub(super) fn unescape(mut text: &[u8]) -> Vec<u8> {
-    if backslashes(text) == 0 && !text.contains(&b'\\') {
+    if !text.contains(&b'\\') {
         return text.to_owned();
     }
     let mut value = Vec::with_capacity(text.len());
@@ -77,7 +106,8 @@ pub(super) fn is_generated(password: &[u8]) -> bool {
     let variety = Variety::of(password);
     let digits_at_end = count_back(password, usize::MAX, |byte| !byte.is_ascii_alphabetic());
     let stem = &password[..password.len() - digits_at_end];
-    password.len() >= 12 && (variety.digit || password.len() >= 16) && plausible::is_random(stem)
+    let is_long = password.len() >= 16 || password.len() >= 12 && (variety.digit || plausible::wordiness(stem) < 35);
+    is_long && plausible::is_random(stem)
 }
 
 /// How much a value looks like a real password by itself; none if it looks like a word or a number.

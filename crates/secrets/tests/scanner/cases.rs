@@ -43,7 +43,8 @@ fn leaks_are_found_whole_however_they_are_escaped() {
                 let escaped = escape(&text);
                 let found = confident(&escaped);
                 let values = found.iter().map(|secret| &escaped[secret.span.clone()]);
-                (!values.eq(secrets.iter().map(|span| &text[span.clone()]))).then(|| format!("{escaped} gave {found:?}"))
+                (!values.eq(secrets.iter().map(|span| &text[span.clone()])))
+                    .then(|| format!("{escaped} gave {found:?}"))
             })
         });
         // Now and then a short random value reads like a word, or like a stand-in.
