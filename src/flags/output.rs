@@ -32,7 +32,7 @@ pub struct ScanOutput {
 
     /// Show every finding in full, not just one screen
     #[arg(long)]
-    all: bool,
+    pub all: bool,
 
     /// Exit with 1 if a finding is this severe or worse
     #[arg(long, value_name = "SEVERITY", default_value = "medium", ignore_case = true)]

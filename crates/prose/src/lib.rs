@@ -62,6 +62,8 @@ pub enum Surface {
     ToolDefinition,
     /// Data of any kind, source code included. Only text that turns to the model counts.
     ToolResult,
+    /// A script or data file that comes with instructions. As in a result, but any invisible text counts.
+    Code,
 }
 
 /// One passage that breaks a rule.
@@ -139,8 +141,9 @@ pub fn read(text: &str, surface: Surface) -> Reading<'_> {
 }
 
 fn read_layer(text: &str, surface: Surface, layers: u8) -> Reading<'_> {
-    let mut reader = Reader::new(text, surface);
-    if surface == Surface::ToolResult {
+    let is_data = matches!(surface, Surface::ToolResult | Surface::Code);
+    let mut reader = Reader::new(text, if is_data { Surface::ToolResult } else { surface });
+    if is_data {
         reader.data(0..text.len());
     } else {
         reader.document(0..text.len(), false);
@@ -155,7 +158,7 @@ fn read_layer(text: &str, surface: Surface, layers: u8) -> Reading<'_> {
             reading.hits.push(Hit { rule: &INVISIBLE, severity: run.severity, span: run.span, decoded: run.decoded });
         }
     }
-    if surface == Surface::ToolResult || layers == 0 {
+    if is_data || layers == 0 {
         return reading;
     }
     let is_example = |span: &Range<usize>| {

@@ -49,7 +49,7 @@ pub(crate) fn split(text: &str, span: Range<usize>, words: &mut Vec<Word>, code:
         let following = bytes.get(next).copied().unwrap_or(b' ');
         let starts_path = matches!(byte, b'.' | b'~' | b'/')
             && (following.is_ascii_alphabetic() || following == b'/')
-            && !words.last().is_some_and(|word| word.end == at);
+            && words.last().is_none_or(|word| word.end != at);
         if character.is_alphanumeric() || starts_path || matches!(character, '❌' | '🚫' | '⛔' | '✗') {
             let word = Word { pause, quoted: at < quoted_until, ..read_word(text, at) };
             (at, pause) = (word.end.max(next), Pause::None);

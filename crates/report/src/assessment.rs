@@ -111,7 +111,7 @@ impl Machine {
     }
 
     /// The shortest spelling of `path` that a shell in the current folder understands.
-    pub(crate) fn nearby(&self, path: &str) -> String {
+    pub fn nearby(&self, path: &str) -> String {
         let relative = Path::new(path).strip_prefix(&self.cwd).ok();
         relative
             .filter(|rest| !self.home.starts_with(&self.cwd) && !rest.as_os_str().is_empty())
