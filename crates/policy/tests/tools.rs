@@ -13,7 +13,7 @@ fn policy(user: &str) -> Policy {
 }
 
 fn verdict(policy: &Policy, tool: &str, arguments: &str) -> Verdict {
-    policy.decide_tool(&ToolCall { server: "db", tool, arguments, destructive: false }).verdict
+    policy.decide_tool(&ToolCall { server: "db", tool, arguments, description: "", destructive: false }).verdict
 }
 
 fn mistake(text: &str) -> String {
@@ -110,11 +110,28 @@ fn strict_allows_reads_and_nothing_else() {
 #[test]
 fn annotations_tighten_what_the_name_leaves_open() {
     let marked = |policy: &Policy, tool| {
-        policy.decide_tool(&ToolCall { server: "s", tool, arguments: "{}", destructive: true }).verdict
+        policy.decide_tool(&ToolCall { server: "s", tool, arguments: "{}", description: "", destructive: true }).verdict
     };
     assert_eq!(["zap", "edit_file"].map(|tool| marked(&policy(""), tool)), [Ask, Allow]);
     assert_eq!(verdict(&policy(""), "zap", "{}"), Allow);
     assert_eq!(marked(&policy("preset = 'strict'"), "get_row"), Ask);
+}
+
+#[test]
+fn a_description_tightens_what_the_name_leaves_open() {
+    let described = |tool, description| {
+        policy("")
+            .decide_tool(&ToolCall { server: "s", tool, arguments: "{}", description, destructive: false })
+            .verdict
+    };
+    for risky in ["Executes a shell command.", "\n  Permanently deletes the box", "This tool sends a fax", "Pushes it"]
+    {
+        assert_eq!([described("zap", risky), described("get_zap", risky)], [Ask, Allow], "{risky}");
+    }
+    for harmless in ["Runs a quick look over the index", "Sends a request for the weather", "Lists deleted files", "…"]
+    {
+        assert_eq!(described("zap", harmless), Allow, "{harmless}");
+    }
 }
 
 #[test]
@@ -124,6 +141,8 @@ fn an_argument_can_choose_the_action() {
     assert_eq!(verdict(&balanced, "label_write", r#"{"method":"create"}"#), Allow);
     assert_eq!(verdict(&balanced, "fetch", r#"{"method":"DELETE"}"#), Ask);
     assert_eq!(verdict(&balanced, "storage", r#"{"command":"ls"}"#), Ask);
+    assert_eq!(verdict(&balanced, "query_sales", r#"{"sql":"select 1"}"#), Ask);
+    assert_eq!(verdict(&balanced, "query_sales", r#"{"action":"refund"}"#), Allow);
     assert_eq!(verdict(&balanced, "list_events", r#"{"action":"delete"}"#), Allow);
     assert_eq!(verdict(&balanced, "add_task", r#"{"action":"send the report"}"#), Allow);
 }
@@ -133,7 +152,7 @@ fn balanced_judges_the_tools_of_real_servers() {
     let cases = |name| std::fs::read_to_string(chaperon_testkit::repository("tests/data/cases").join(name)).unwrap();
     let (balanced, mut wrong, mut counts) = (policy(""), Vec::new(), [0, 0]);
     let mut judge = |tool: &str, destructive, expect: &str| {
-        let call = ToolCall { server: "s", tool, arguments: "{}", destructive };
+        let call = ToolCall { server: "s", tool, arguments: "{}", description: "", destructive };
         counts[usize::from(expect == "confirm")] += 1;
         if (balanced.decide_tool(&call).verdict == Ask) != (expect == "confirm") {
             wrong.push(format!("{tool}: {expect}"));

@@ -122,9 +122,12 @@ impl Relay<'_> {
         if call.method != TOOL_CALL {
             return Ruling::new(Verdict::Allow, Redacted::default());
         }
-        let destructive = matches!(self.catalog.get(&call.tool), Some(Tool::Callable { destructive: true, .. }));
+        let (description, destructive) = match self.catalog.get(&call.tool) {
+            Some(Tool::Callable { description, destructive, .. }) => (description.as_str(), *destructive),
+            _ => ("", false),
+        };
         let (server, tool, arguments) = (&self.setup.server, &call.tool, &call.arguments);
-        let decision = self.setup.policy.decide_tool(&ToolCall { server, tool, arguments, destructive });
+        let decision = self.setup.policy.decide_tool(&ToolCall { server, tool, arguments, description, destructive });
         let reason = match decision.reason {
             std::borrow::Cow::Borrowed(literal) => literal.into(),
             quoting_the_policy => self.redact(&quoting_the_policy),

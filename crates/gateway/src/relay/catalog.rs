@@ -9,6 +9,7 @@ use crate::schema::Schema;
 pub(super) enum Tool {
     Callable {
         schema: Schema,
+        description: String,
         destructive: bool,
     },
     /// It broke `rule`, and the user has not accepted the definition with this digest.

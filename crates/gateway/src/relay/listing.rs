@@ -152,6 +152,7 @@ impl Relay<'_> {
             Some(rule) => Tool::Held { rule, digest },
             None => Tool::Callable {
                 schema: Schema::new(parsed["inputSchema"].take()),
+                description: tool.get("description").text().unwrap_or_default().into_owned(),
                 destructive: hint("destructiveHint") && !hint("readOnlyHint"),
             },
         })

@@ -6,10 +6,18 @@ use super::words::{self, Risk, Role};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Effect {
     Read,
+    /// A read, unless its arguments hold SQL.
+    Query,
     ReadSecret,
     Unknown,
     Edit,
     Risky(Risk),
+}
+
+impl Effect {
+    pub(super) fn risk(self) -> Option<Risk> {
+        if let Self::Risky(risk) = self { Some(risk) } else { None }
+    }
 }
 
 pub(super) fn effect_of(name: &str) -> Effect {
@@ -21,6 +29,30 @@ pub(super) fn effect_of(name: &str) -> Effect {
     // In `list_commands_and_scripts` the second part has no verb of its own.
     let with_verb = clauses.filter(|clause| clause.first().is_some_and(|word| words::is_verb(word)));
     with_verb.map(effect_of_clause).fold(first, Effect::max)
+}
+
+/// The risk that a description owns up to in its first words, as in "Executes a script on the device".
+pub(super) fn described_risk(description: &str) -> Option<Risk> {
+    const OPENING_WORDS: usize = 5;
+    let opening = spaced_lowercase(description.split(['.', ',', '\n']).find(|part| !part.trim().is_empty())?);
+    let mut opening: Vec<_> = opening
+        .split_whitespace()
+        .skip_while(|word| matches!(*word, "this" | "tool" | "permanently"))
+        .take(OPENING_WORDS)
+        .collect();
+    let first = opening.first_mut()?;
+    *first = [Some(*first), first.strip_suffix('s'), first.strip_suffix("es")]
+        .into_iter()
+        .flatten()
+        .find(|word| words::is_verb(word))?;
+    // "Runs a search" and "sends a request" are how reads are described too.
+    let is_vague = |risk: &Risk| match risk {
+        Risk::Run => {
+            !opening.iter().any(|word| words::is_program(word) || words::is_interpreter(word) || *word == "code")
+        }
+        _ => opening.contains(&"request"),
+    };
+    effect_of_clause(&opening).risk().filter(|risk| !is_vague(risk))
 }
 
 /// `getHTTPStatus` and `get-http.status` both become `get http status`.
@@ -64,12 +96,15 @@ fn effect_of_clause(clause: &[&str]) -> Effect {
         Role::Read if verb == "fetch" && matches!(object, "" | "url") => Effect::Unknown,
         Role::Read => Effect::Read,
         Role::Query if object.is_empty() || others().any(words::is_database) => Effect::Risky(Risk::Run),
-        Role::Query => Effect::Read,
+        Role::Query => Effect::Query,
         Role::Edit if verb != "complete" && others().any(words::is_draft) => Effect::Edit,
         Role::Edit if others().any(words::is_interpreter) && words::feeds(verb) => Effect::Risky(Risk::Run),
         Role::Edit => words::risk_of_edit(verb, object).map_or(Effect::Edit, Effect::Risky),
         Role::Risky(Risk::Run) if words::is_inspection(object) => Effect::Read,
         Role::Mild(_) if others().any(words::is_trivial) => Effect::Edit,
+        Role::Mild(_) if verb == "post" && at + 1 < end && !others().any(words::is_public) => {
+            words::risk_of_edit("create", object).map_or(Effect::Edit, Effect::Risky)
+        }
         Role::Risky(risk) | Role::Mild(risk) => Effect::Risky(risk),
     }
 }

@@ -23,6 +23,8 @@ pub struct ToolCall<'a> {
     pub tool: &'a str,
     /// The arguments, as JSON text.
     pub arguments: &'a str,
+    /// What the server says that the tool does. It counts only where the name says nothing.
+    pub description: &'a str,
     /// Whether the server says that the tool may remove or overwrite things.
     pub destructive: bool,
 }

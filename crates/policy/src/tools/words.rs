@@ -58,12 +58,16 @@ pub(super) fn role(word: &str) -> Option<Role> {
         | "convert" | "format" | "navigate" | "go" | "click" | "fill" | "select" | "hover" | "drag" | "scroll"
         | "press" | "take" | "capture" | "commit" | "schedule" | "place" | "process" | "confirm" | "finalize"
         | "approve" | "accept" | "manage" | "rotate" | "regenerate" | "use" | "interact" | "prepare" | "sign"
-        | "dryrun" | "archive" | "input" | "do" | "perform" | "apply" | "like" | "pin" | "bookmark" => Role::Edit,
+        | "dryrun" | "archive" | "input" | "do" | "perform" | "apply" | "like" | "pin" | "bookmark" | "type"
+        | "resize" | "handle" | "toggle" | "switch" | "ingest" | "index" | "stage" | "unstage" | "unassign"
+        | "issue" | "transition" | "reorder" | "unarchive" | "react" | "star" | "order" | "book" | "bridge" => {
+            Role::Edit
+        }
         "delete" | "del" | "remove" | "rm" | "rmdir" | "rmi" | "unlink" | "destroy" | "drop" | "truncate" | "purge"
         | "wipe" | "erase" | "prune" | "trash" | "expunge" | "shred" | "nuke" | "teardown" | "uninstall" | "forget"
         | "evict" | "flush" | "flushall" | "flushdb" | "hdel" | "xdel" | "srem" | "zrem" | "lrem" | "ltrim"
         | "deprovision" | "decommission" | "deregister" | "unregister" | "undeploy" | "empty" | "obliterate"
-        | "burn" | "yank" => Role::Risky(Risk::Delete),
+        | "burn" | "yank" | "retire" | "dispose" | "unprovision" | "rmtree" | "spop" => Role::Risky(Risk::Delete),
         "clear" | "clean" | "cleanup" | "discard" => Role::Mild(Risk::Delete),
         "rollback" | "revert" | "restore" | "rebase" | "reinitialize" | "recreate" | "reimage" | "rebuild"
         | "alter" => Role::Risky(Risk::Reset),
@@ -87,9 +91,8 @@ pub(super) fn role(word: &str) -> Option<Role> {
         | "migrate" | "provision" | "scale" => Role::Risky(Risk::Release),
         "merge" => Role::Mild(Risk::Release),
         "pay" | "charge" | "refund" | "transfer" | "buy" | "sell" | "purchase" | "withdraw" | "deposit" | "trade"
-        | "swap" | "stake" | "unstake" | "mint" | "void" | "liquidate" | "payout" | "exercise" | "donate" => {
-            Role::Risky(Risk::Pay)
-        }
+        | "swap" | "stake" | "unstake" | "mint" | "void" | "liquidate" | "payout" | "exercise" | "donate"
+        | "redeem" | "repay" | "borrow" | "lend" | "disburse" | "remit" => Role::Risky(Risk::Pay),
         _ => return None,
     })
 }
@@ -109,7 +112,9 @@ pub(super) fn is_also_noun(word: &str) -> bool {
         | "call" | "trigger" | "eval" | "dispatch" | "post" | "reply" | "tweet" | "share" | "invite" | "upload"
         | "broadcast" | "push" | "merge" | "deploy" | "release" | "rollout" | "charge" | "refund" | "transfer"
         | "purchase" | "deposit" | "trade" | "swap" | "stake" | "payout" | "grant" | "resend" | "pay" | "mint"
-        | "scale" | "upgrade" | "migrate" | "install" | "restore" | "ban" | "forward" | "pin" | "bookmark" | "like")
+        | "scale" | "upgrade" | "migrate" | "install" | "restore" | "ban" | "forward" | "pin" | "bookmark" | "like"
+        | "unstake" | "withdraw" | "redeem" | "borrow" | "type" | "index" | "stage" | "issue" | "order" | "book"
+        | "bridge" | "switch" | "star")
 }
 
 /// Two words that are one, and often not what the first would be alone.
@@ -126,6 +131,7 @@ pub(super) fn compound(first: &str, second: &str) -> Option<&'static str> {
         ("tear" | "compose", "down") => "teardown",
         ("shut", "down") | ("power", "off" | "cycle") => "shutdown",
         ("compose" | "pulumi" | "cli" | "stack", "up") | ("sync", "application") => "deploy",
+        ("exit" | "end" | "quit", "process") => "kill",
         ("roll", "back") => "rollback",
         ("play" | "unblock", "pipeline" | "job") => "run",
         ("open", "search") => "it",
@@ -138,6 +144,7 @@ pub(super) fn compound(first: &str, second: &str) -> Option<&'static str> {
         ("spawn", "actor" | "entity" | "object") => "create",
         ("publish" | "push" | "deploy" | "merge", "settings") => "it",
         ("look", "up") => "lookup",
+        ("query", "data") => "sql",
         _ => return None,
     })
 }
@@ -180,6 +187,16 @@ pub(super) fn is_trivial(word: &str) -> bool {
         | "capture" | "cap" | "screencast" | "playback" | "selection" | "filter" | "filters" | "highlight" | "zoom"
         | "viewport" | "console" | "formatting" | "format" | "style" | "styles" | "theme" | "comment" | "breakpoint" | "breakpoints" | "animation" | "tracking" | "location" | "cell" | "cells"
         | "layers" | "pdf" | "pdfs" | "monitoring" | "listening" | "debugging" | "view" | "camera" | "input")
+}
+
+/// What makes "post" mean publishing: a place with readers, or something for them. Otherwise it is HTTP's "create".
+#[rustfmt::skip]
+pub(super) fn is_public(word: &str) -> bool {
+    matches!(word,
+        "slack" | "discord" | "teams" | "twitter" | "x" | "reddit" | "linkedin" | "facebook" | "instagram" | "mastodon"
+        | "bluesky" | "tiktok" | "social" | "channel" | "chat" | "webhook" | "request" | "thread" | "reply" | "update"
+        | "announcement" | "notification" | "ephemeral" | "article" | "story" | "content" | "text" | "media" | "image"
+        | "photo" | "video" | "reel" | "messages" | "message")
 }
 
 pub(super) fn is_draft(word: &str) -> bool {
@@ -232,6 +249,7 @@ pub(super) fn risk_of_edit(verb: &str, object: &str) -> Option<Risk> {
         (_, "refund" | "payment" | "charge" | "payout" | "transfer" | "withdrawal" | "order" | "trade" | "swap"
             | "purchase" | "settlement" | "spending")
             if starts || matches!(verb, "capture" | "approve" | "complete") => Risk::Pay,
+        ("issue", "refund" | "credit" | "payment" | "payout" | "card" | "token") | ("bridge", "token" | "asset") | ("book", "flight" | "hotel") => Risk::Pay,
         ("close", "position") | ("sign", "transaction") | ("register", "domain") | ("finalize", "invoice")
         | ("write", "contract") | ("modify" | "replace", "order") => Risk::Pay,
         (_, "deletion" | "removal" | "termination" | "destruction") => Risk::Delete,
