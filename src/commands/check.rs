@@ -65,8 +65,15 @@ pub fn scan<T>(app: &App, listing: &Listing, filter: &Filter, policy: &Policy, p
         bar.inc(bytes);
     };
     let scanner = &chaperon_store::scanner(&app.dirs, policy);
-    let result =
-        pass(&Scan { filter, scanner, policy, repository: &app.project, home: &app.dirs.home, progress: &progress });
+    let result = pass(&Scan {
+        filter,
+        scanner,
+        policy,
+        repository: &app.project,
+        home: &app.dirs.home,
+        progress: &progress,
+        cancelled: &|| false,
+    });
     bar.finish_and_clear();
     result
 }

@@ -58,7 +58,8 @@ fn plainly_fits(schema: &Json, value: Value<'_>) -> bool {
     let Some(keywords) = schema.as_object() else { return *schema == true };
     let has = |name: &Json| name.as_str().is_some_and(|name| value.get(name).kind() != Kind::Missing);
     let is = |choice: &Json| choice.as_str().is_some_and(|choice| value.is(choice));
-    let members = || value.entries().filter_map(|(key, member)| Some((schema["properties"].get(&*key.text()?), member)));
+    let members =
+        || value.entries().filter_map(|(key, member)| Some((schema["properties"].get(&*key.text()?), member)));
     keywords.iter().all(|(keyword, rule)| match keyword.as_str() {
         "$schema" | "title" | "description" | "default" | "examples" | "format" => true,
         "type" => rule.as_str().is_some_and(|name| has_type(name, value)),

@@ -29,6 +29,10 @@ pub(crate) trait Work: Sync {
     fn finish(&self, file: &StoreFile, outcome: Outcome);
     /// Hears of so many more bytes on disk being done.
     fn advance(&self, bytes: u64);
+    /// Asked before each block that is read.
+    fn is_cancelled(&self) -> bool {
+        false
+    }
 }
 
 /// How reading a file went.
@@ -106,7 +110,11 @@ impl<'a, S> Job<'a, S> {
             }
             let ticket = source.tickets;
             source.tickets += 1;
-            let end = attempt(|| source.read(self.file, block)).unwrap_or_else(|| Some(crashed()));
+            let end = if work.is_cancelled() {
+                Some(Outcome { failure: Some("the scan was cancelled".into()), ..Outcome::default() })
+            } else {
+                attempt(|| source.read(self.file, block)).unwrap_or_else(|| Some(crashed()))
+            };
             let left = self.file.size - source.bytes_done;
             let bytes = if end.is_some() { left } else { left.min(block.bytes().len() as u64) };
             source.bytes_done += bytes;

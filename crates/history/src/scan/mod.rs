@@ -32,4 +32,6 @@ pub struct Scan<'a> {
     pub home: &'a Path,
     /// Hears, from any thread, of so many more bytes of the listed files being done.
     pub progress: &'a (dyn Fn(u64) + Sync),
+    /// Asked, from any thread, before each block. What is then left unread becomes a gap.
+    pub cancelled: &'a (dyn Fn() -> bool + Sync),
 }

@@ -168,6 +168,10 @@ impl<G: Goal> Work for Pass<'_, G> {
     fn advance(&self, bytes: u64) {
         (self.ledger.scan.progress)(bytes);
     }
+
+    fn is_cancelled(&self) -> bool {
+        (self.ledger.scan.cancelled)()
+    }
 }
 
 /// The searchers for the markers of the shape that was last seen.
