@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
-pub use crate::platform::{create_private_dir, open_options};
+pub use crate::platform::{create_private_dir, is_executable, make_executable, open_options};
 use crate::{Error, Result, platform};
 
 /// The largest configuration, policy or baseline file that is read.

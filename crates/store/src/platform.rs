@@ -25,6 +25,23 @@ pub fn create_private_dir(path: &Path) -> io::Result<()> {
     builder.recursive(true).create(path)
 }
 
+/// Lets its owner, and nobody else, run `file`.
+pub fn make_executable(file: &File) -> io::Result<()> {
+    let mut permissions = file.metadata()?.permissions();
+    #[cfg(unix)]
+    std::os::unix::fs::PermissionsExt::set_mode(&mut permissions, 0o700);
+    file.set_permissions(permissions)
+}
+
+/// Whether `path` is a file that can be run.
+pub fn is_executable(path: &Path) -> bool {
+    #[cfg(unix)]
+    let is_allowed = rustix::fs::access(path, rustix::fs::Access::EXEC_OK).is_ok();
+    #[cfg(not(unix))]
+    let is_allowed = true;
+    is_allowed && path.is_file()
+}
+
 /// Gives `file` the owner and mode of the one that it replaces.
 pub fn inherit(file: &File, old: &Metadata) -> io::Result<()> {
     #[cfg(unix)]

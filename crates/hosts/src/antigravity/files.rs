@@ -1,5 +1,6 @@
 //! Where Antigravity CLI keeps its configuration, and how hooks are added to it.
 
+use crate::files::install::{Entries, Fallback, Install, Layout, Plugin, Shell, Switch};
 use crate::files::{Base, Files, Place};
 
 const ROOT: Base = Base::home(".gemini");
@@ -27,4 +28,25 @@ pub(crate) static FILES: Files = Files {
             ],
         ),
     ],
+    install: Some(&INSTALL),
+};
+
+static INSTALL: Install = Install {
+    program: "agy",
+    folder: (ROOT, "antigravity-cli"),
+    lodgers: &[],
+    user: (ROOT, "config/hooks.json"),
+    project: Some(".agents/hooks.json"),
+    layout: Layout::Entries(&Entries {
+        // The top-level keys name sets of hooks.
+        table: "chaperon",
+        preamble: Some((&["chaperon", "enabled"], "true")),
+        windows_shell: Shell::Cmd,
+        fallback: Fallback::Allow,
+        project_fallback: Fallback::Allow,
+        ..Entries::USUAL
+    }),
+    switches: &[Switch::new(&["chaperon", "enabled"], "false")],
+    trust: None,
+    plugin: Some(Plugin { listed_in: None, copy: Some((ROOT, "config/plugins/chaperon")), hooks: "hooks.json", disabled_by: None }),
 };

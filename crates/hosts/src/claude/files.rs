@@ -1,5 +1,7 @@
 //! Where Claude Code keeps its configuration, and how hooks are added to it.
 
+use crate::files::install::{Entries, Fallback, Install, Layout, Plugin, Shell, Switch};
+use crate::files::tree::Liberties;
 use crate::files::{Base, Files, Place};
 
 const ROOT: Base = Base::movable(".claude", "CLAUDE_CONFIG_DIR");
@@ -56,4 +58,24 @@ pub(crate) static FILES: Files = Files {
             ],
         ),
     ],
+    install: Some(&INSTALL),
+};
+
+static INSTALL: Install = Install {
+    program: "claude",
+    folder: (ROOT, ""),
+    lodgers: &[],
+    user: (ROOT, "settings.json"),
+    project: Some(".claude/settings.json"),
+    layout: Layout::Entries(&Entries {
+        windows_shell: Shell::Posix,
+        fail_closed: Some(("onFailure", r#""block""#)),
+        // Copilot CLI runs the project's file too.
+        project_fallback: Fallback::Succeed,
+        liberties: Liberties { bom: true, ..Liberties::NONE },
+        ..Entries::USUAL
+    }),
+    switches: &[Switch::new(&["disableAllHooks"], "true"), Switch::lockdown(&["allowManagedHooksOnly"])],
+    trust: None,
+    plugin: Some(Plugin { listed_in: Some("enabledPlugins"), copy: Some((ROOT, "plugins/cache/*/chaperon/*")), hooks: "hooks/claude.json", disabled_by: None }),
 };

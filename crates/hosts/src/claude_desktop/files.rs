@@ -13,4 +13,5 @@ pub(crate) static FILES: Files = Files {
             &[Place::mcp("Packages/Claude_*/LocalCache/Roaming/Claude/claude_desktop_config.json")],
         ),
     ],
+    install: None,
 };

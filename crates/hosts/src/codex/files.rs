@@ -1,5 +1,12 @@
 //! Where Codex CLI keeps its configuration, and how hooks are added to it.
 
+use std::path::Path;
+
+use serde_json::{Value, json};
+use sha2::{Digest, Sha256};
+
+use crate::files::install::{Entries, Hook, HookTrust, Install, Layout, Plugin, Switch, Trust};
+use crate::files::tree::{Liberties, Node};
 use crate::files::{Base, Files, Place};
 
 const ROOT: Base = Base::movable(".codex", "CODEX_HOME");
@@ -42,4 +49,52 @@ pub(crate) static FILES: Files = Files {
             ],
         ),
     ],
+    install: Some(&INSTALL),
 };
+
+static INSTALL: Install = Install {
+    program: "codex",
+    folder: (ROOT, ""),
+    lodgers: &[],
+    user: (ROOT, "hooks.json"),
+    project: Some(".codex/hooks.json"),
+    layout: Layout::Entries(&Entries {
+        fail_closed: Some(("onFailure", r#""block""#)),
+        liberties: Liberties::NONE,
+        only_keys: Some(&["hooks", "description"]),
+        ..Entries::USUAL
+    }),
+    switches: &[Switch::new(&["features", "hooks"], "false"), Switch::lockdown(&["allow_managed_hooks_only"])],
+    trust: Some(Trust { file: (ROOT, "config.toml"), has_project, hooks: Some(HookTrust { has_hook, step: "start `codex`, type /hooks, and trust and enable Chaperon's hooks" }) }),
+    plugin: Some(Plugin { listed_in: Some("plugins"), copy: Some((ROOT, "plugins/cache/*/chaperon/*")), hooks: "hooks/codex.json", disabled_by: None }),
+};
+
+fn has_project(config: &Node, project: &Path) -> bool {
+    let mut projects = config.get("projects").members().iter();
+    projects.any(|listed| project == &listed.key && listed.get("trust_level").text() == Some("trusted"))
+}
+
+/// Codex records a hook by its position, with a hash of its settings in which defaults are filled in and keys sorted.
+fn has_hook(config: &Node, hook: &Hook<'_>) -> bool {
+    let words = hook.event.chars().flat_map(|letter| [letter.is_uppercase().then_some('_'), Some(letter)]);
+    let event = words.flatten().skip(1).collect::<String>().to_lowercase();
+    let timeout = hook.entry.get("timeout").scalar::<u64>().unwrap_or(600);
+    let mut entry = json!({ "async": hook.entry.get("async").scalar() == Some(true), "timeout": timeout });
+    for key in ["type", "command", "onFailure", "statusMessage"] {
+        if let Some(text) = hook.entry.get(key).text() {
+            entry[key] = text.into();
+        }
+    }
+    let mut identity: Value = json!({ "event_name": event, "hooks": [entry] });
+    if let Some(matcher) = hook.matcher {
+        identity["matcher"] = matcher.into();
+    }
+    identity.sort_all_objects();
+    let hash = format!("sha256:{}", hex::encode(Sha256::digest(identity.to_string())));
+
+    let (group, index) = hook.position;
+    let state = config.at(&["hooks", "state", &format!("{}:{event}:{group}:{index}", hook.source)]);
+    // A plugin's hook has a second hash after the first.
+    state.get("trusted_hash").text().is_some_and(|trusted| trusted.split('/').next() == Some(&hash))
+        && state.get("enabled").scalar() != Some(false)
+}

@@ -1,5 +1,9 @@
 //! Where Copilot CLI keeps its configuration, and how hooks are added to it.
 
+use std::path::Path;
+
+use crate::files::install::{Entries, Fallback, Install, Layout, Plugin, Shape, Switch, Trust};
+use crate::files::tree::{Liberties, Node};
 use crate::files::{Base, Files, Place};
 
 const ROOT: Base = Base::movable(".copilot", "COPILOT_HOME");
@@ -37,4 +41,31 @@ pub(crate) static FILES: Files = Files {
             ],
         ),
     ],
+    install: Some(&INSTALL),
 };
+
+static INSTALL: Install = Install {
+    program: "copilot",
+    folder: (ROOT, ""),
+    lodgers: &["hooks"],
+    user: (ROOT, "hooks/chaperon.json"),
+    project: Some(".github/hooks/chaperon.json"),
+    layout: Layout::Entries(&Entries {
+        shape: Shape::Flat,
+        preamble: Some((&["version"], "1")),
+        command: "bash",
+        powershell: Some("powershell"),
+        timeout: Some(("timeoutSec", 30)),
+        fallback: Fallback::Succeed,
+        project_fallback: Fallback::Succeed,
+        liberties: Liberties::NONE,
+        ..Entries::USUAL
+    }),
+    switches: &[Switch::new(&["disableAllHooks"], "true")],
+    trust: Some(Trust { file: (ROOT, "config.json"), has_project, hooks: None }),
+    plugin: Some(Plugin { listed_in: Some("enabledPlugins"), copy: None, hooks: "hooks/copilot.json", disabled_by: None }),
+};
+
+fn has_project(config: &Node, project: &Path) -> bool {
+    config.get("trustedFolders").items().iter().filter_map(Node::text).any(|folder| project.starts_with(folder))
+}

@@ -1,5 +1,6 @@
 //! Where Cursor keeps its configuration, and how hooks are added to it.
 
+use crate::files::install::{Entries, Install, Layout, Plugin, Shape};
 use crate::files::{Base, Files, Place};
 
 const ROOT: Base = Base::home(".cursor");
@@ -39,4 +40,22 @@ pub(crate) static FILES: Files = Files {
             &[Place::config("hooks.json").hooks()],
         ),
     ],
+    install: Some(&INSTALL),
+};
+
+static INSTALL: Install = Install {
+    program: "cursor-agent",
+    folder: (ROOT, ""),
+    lodgers: &[],
+    user: (ROOT, "hooks.json"),
+    project: Some(".cursor/hooks.json"),
+    layout: Layout::Entries(&Entries {
+        shape: Shape::Flat,
+        preamble: Some((&["version"], "1")),
+        fixed: &[],
+        ..Entries::USUAL
+    }),
+    switches: &[],
+    trust: None,
+    plugin: Some(Plugin { listed_in: None, copy: Some((ROOT, "plugins/local/chaperon")), hooks: "hooks/hooks.json", disabled_by: None }),
 };

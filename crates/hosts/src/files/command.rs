@@ -1,7 +1,7 @@
 //! Recognises Chaperon's own command lines in a host's configuration.
 
 /// Whether `program` is the name of our binary, or a path to it.
-fn is_chaperon(program: &str) -> bool {
+pub fn is_chaperon(program: &str) -> bool {
     let name = program.rsplit(['/', '\\']).next().unwrap_or(program);
     name.eq_ignore_ascii_case("chaperon") || name.eq_ignore_ascii_case("chaperon.exe")
 }

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use super::install::At;
 use super::place::{APPLICATIONS, fits};
 use super::{Base, Kind, Scope};
 use crate::{HOSTS, Host};
@@ -43,6 +44,17 @@ impl Machine {
             Base::Managed(folders) => (!self.isolated).then(|| folders[PLATFORM].into()),
             Base::Project => None,
         }
+    }
+
+    /// The path that `at` stands for, whether or not it exists.
+    pub fn path(&self, (base, path): At) -> Option<PathBuf> {
+        let names = path.split('/').filter(|name| !name.is_empty());
+        Some(names.fold(self.folder(base)?, |folder, name| folder.join(name)))
+    }
+
+    /// What exists at `at`, whose names may hold a `*`.
+    pub fn find(&self, (base, pattern): At) -> Vec<PathBuf> {
+        self.folder(base).map(|folder| expand(&folder, pattern)).unwrap_or_default()
     }
 
     /// The folder that an environment variable names, if variables count.

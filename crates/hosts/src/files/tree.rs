@@ -116,11 +116,21 @@ impl Node {
         self.members().iter().rfind(|member| member.key == key).unwrap_or(&MISSING)
     }
 
+    /// The value that `keys` lead to.
+    pub fn at(&self, keys: &[&str]) -> &Self {
+        keys.iter().fold(self, |node, key| node.get(key))
+    }
+
     /// Every value at `path`, in which `/` separates keys and `*` is any key.
     pub fn select(&self, path: &str) -> Vec<&Self> {
         path.split('/').fold(vec![self], |nodes, key| {
             nodes.iter().flat_map(|node| node.members()).filter(|member| key == "*" || member.key == key).collect()
         })
+    }
+
+    /// A table's members or a list's items.
+    pub fn children(&self) -> &[Self] {
+        if let Value::Table(children) | Value::List(children) = &self.value { children } else { &[] }
     }
 
     /// Whether the value is there.

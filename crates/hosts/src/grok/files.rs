@@ -1,5 +1,6 @@
 //! Where Grok Build CLI keeps its configuration, and how hooks are added to it.
 
+use crate::files::install::{Entries, Install, Layout};
 use crate::files::{Base, Files, Place};
 
 const ROOT: Base = Base::movable(".grok", "GROK_HOME");
@@ -41,4 +42,17 @@ pub(crate) static FILES: Files = Files {
             ],
         ),
     ],
+    install: Some(&INSTALL),
+};
+
+static INSTALL: Install = Install {
+    program: "grok",
+    folder: (ROOT, ""),
+    lodgers: &[],
+    user: (ROOT, "hooks/chaperon.json"),
+    project: Some(".grok/hooks/chaperon.json"),
+    layout: Layout::Entries(&Entries::USUAL),
+    switches: &[],
+    trust: None,
+    plugin: None,
 };

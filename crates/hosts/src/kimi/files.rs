@@ -1,5 +1,6 @@
 //! Where Kimi Code keeps its configuration, and how hooks are added to it.
 
+use crate::files::install::{Entries, Install, Layout, Shape, Shell};
 use crate::files::{Base, Files, Place};
 
 const ROOT: Base = Base::movable(".kimi-code", "KIMI_CODE_HOME");
@@ -19,4 +20,23 @@ pub(crate) static FILES: Files = Files {
         ),
         (Base::Project, &[Place::mcp(".kimi-code/mcp.json"), Place::skills(".kimi-code/skills")]),
     ],
+    install: Some(&INSTALL),
+};
+
+static INSTALL: Install = Install {
+    program: "kimi",
+    folder: (ROOT, ""),
+    lodgers: &[],
+    user: (ROOT, "config.toml"),
+    project: None,
+    layout: Layout::Entries(&Entries {
+        shape: Shape::Listed,
+        // Any key but `event`, `matcher`, `command` and `timeout` keeps the whole file from loading.
+        fixed: &[],
+        windows_shell: Shell::Cmd,
+        ..Entries::USUAL
+    }),
+    switches: &[],
+    trust: None,
+    plugin: None,
 };

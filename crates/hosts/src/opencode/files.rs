@@ -1,5 +1,6 @@
 //! Where OpenCode keeps its configuration, and how hooks are added to it.
 
+use crate::files::install::{Install, Layout};
 use crate::files::{Base, Files, Place};
 
 pub(crate) static FILES: Files = Files {
@@ -31,4 +32,17 @@ pub(crate) static FILES: Files = Files {
             ],
         ),
     ],
+    install: Some(&INSTALL),
+};
+
+static INSTALL: Install = Install {
+    program: "opencode",
+    folder: (Base::XDG_CONFIG, "opencode"),
+    lodgers: &[],
+    user: (Base::XDG_CONFIG, "opencode/plugins/chaperon.js"),
+    project: Some(".opencode/plugins/chaperon.js"),
+    layout: Layout::Shim(concat!(include_str!("../hooks/shim.js"), "\n", include_str!("shim.js"))),
+    switches: &[],
+    trust: None,
+    plugin: None,
 };

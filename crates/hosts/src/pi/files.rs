@@ -1,5 +1,6 @@
 //! Where Pi keeps its configuration, and how hooks are added to it.
 
+use crate::files::install::{Install, Layout};
 use crate::files::{Base, Files, Place};
 
 const ROOT: Base = Base::movable(".pi/agent", "PI_CODING_AGENT_DIR");
@@ -33,4 +34,17 @@ pub(crate) static FILES: Files = Files {
             ],
         ),
     ],
+    install: Some(&INSTALL),
+};
+
+static INSTALL: Install = Install {
+    program: "pi",
+    folder: (ROOT, ""),
+    lodgers: &[],
+    user: (ROOT, "extensions/chaperon.js"),
+    project: Some(".pi/extensions/chaperon.js"),
+    layout: Layout::Shim(concat!(include_str!("../hooks/shim.js"), "\n", include_str!("shim.js"))),
+    switches: &[],
+    trust: None,
+    plugin: None,
 };

@@ -1,5 +1,6 @@
 //! Where VS Code keeps its configuration, and how hooks are added to it.
 
+use crate::files::install::{Entries, Fallback, Install, Layout, Shape, Switch};
 use crate::files::{Base, Files, Place};
 
 pub(crate) static FILES: Files = Files {
@@ -30,4 +31,23 @@ pub(crate) static FILES: Files = Files {
             ],
         ),
     ],
+    install: Some(&INSTALL),
+};
+
+/// Copilot CLI reads these folders too, and blocks when a hook fails.
+static INSTALL: Install = Install {
+    program: "code",
+    folder: (Base::Applications, "Code*/User"),
+    lodgers: &[],
+    user: (Base::HOME, ".copilot/hooks/chaperon-vscode.json"),
+    project: Some(".github/hooks/chaperon-vscode.json"),
+    layout: Layout::Entries(&Entries {
+        shape: Shape::Flat,
+        fallback: Fallback::Succeed,
+        project_fallback: Fallback::Succeed,
+        ..Entries::USUAL
+    }),
+    switches: &[Switch::new(&["chat.useHooks"], "false"), Switch::new(&["chat.hookFilesLocations", "~/.copilot/hooks"], "false")],
+    trust: None,
+    plugin: None,
 };

@@ -1,5 +1,6 @@
 //! Where Windsurf keeps its configuration, and how hooks are added to it.
 
+use crate::files::install::{Entries, Install, Layout, Shape};
 use crate::files::{Base, Files, Place};
 
 const ROOT: Base = Base::home(".codeium/windsurf");
@@ -37,4 +38,23 @@ pub(crate) static FILES: Files = Files {
             &[Place::config("hooks.json").hooks()],
         ),
     ],
+    install: Some(&INSTALL),
+};
+
+static INSTALL: Install = Install {
+    program: "windsurf",
+    folder: (ROOT, ""),
+    lodgers: &[],
+    user: (ROOT, "hooks.json"),
+    project: Some(".windsurf/hooks.json"),
+    layout: Layout::Entries(&Entries {
+        shape: Shape::Flat,
+        fixed: &[("show_output", "true")],
+        powershell: Some("powershell"),
+        timeout: None,
+        ..Entries::USUAL
+    }),
+    switches: &[],
+    trust: None,
+    plugin: None,
 };

@@ -1,0 +1,187 @@
+//! Whether the guard is really active in each host. Nothing is run or written to find out.
+
+mod routes;
+mod switches;
+
+use std::path::PathBuf;
+
+use chaperon_hosts::files::tree::Node;
+use chaperon_hosts::files::{Found, Kind, Scope};
+use chaperon_hosts::{HOSTS, Host};
+use chaperon_policy::{Mode, Policy};
+use chaperon_store::{Error, activity, files};
+use jiff::Timestamp;
+use serde::Serialize;
+
+use crate::Site;
+use crate::document::format_of;
+
+/// What the guard does in a host.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum State {
+    /// It is wired in, but would not run.
+    Broken,
+    /// It is not wired in.
+    Off,
+    /// It logs what it would have stopped.
+    Auditing,
+    /// It stops actions.
+    Enforcing,
+}
+
+/// Something that is wrong, with its fix. The text may quote the user's files.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Problem {
+    /// What is wrong.
+    pub what: String,
+    /// What to do.
+    pub fix: String,
+    /// Whether it keeps the guard from checking actions.
+    pub is_fatal: bool,
+}
+
+impl Problem {
+    /// One that keeps the guard from checking actions.
+    pub fn fatal(what: impl Into<String>, fix: impl Into<String>) -> Self {
+        Self { what: what.into(), fix: fix.into(), is_fatal: true }
+    }
+
+    fn minor(what: impl Into<String>, fix: impl Into<String>) -> Self {
+        Self { is_fatal: false, ..Self::fatal(what, fix) }
+    }
+}
+
+/// One way by which a host calls the guard.
+#[derive(Clone, Debug, Serialize)]
+pub struct Route {
+    /// The file with the hooks, or "the plugin".
+    pub source: String,
+    /// Whose it is.
+    pub scope: Scope,
+    /// The binary that it starts, if that was found.
+    pub program: Option<PathBuf>,
+    /// Whether it fails closed.
+    pub strict: bool,
+    /// The mode that it runs in.
+    pub mode: Mode,
+    #[serde(skip)]
+    problems: Vec<Problem>,
+}
+
+impl Route {
+    fn works(&self) -> bool {
+        !self.problems.iter().any(|problem| problem.is_fatal)
+    }
+}
+
+/// How things stand in one host.
+#[derive(Clone, Debug)]
+pub struct Status {
+    /// The host.
+    pub host: &'static Host,
+    /// What the guard does there.
+    pub state: State,
+    /// The ways by which it calls the guard.
+    pub routes: Vec<Route>,
+    /// What is wrong, worst first.
+    pub problems: Vec<Problem>,
+    /// When it last called the guard.
+    pub last_seen: Option<Timestamp>,
+}
+
+/// The status of every host that has hooks, and is installed or has ours in the user's own files.
+pub fn status(site: &Site, policy: &Policy) -> Vec<Status> {
+    let files = site.files();
+    let all = HOSTS.iter().filter_map(|host| Status::of(site, policy, host, &files));
+    all.filter(|status| site.is_installed(status.host) || status.routes.iter().any(|route| route.scope == Scope::User)).collect()
+}
+
+impl Status {
+    /// The status of one host, whether or not it is installed; none if it has no hooks.
+    pub fn of_host(site: &Site, policy: &Policy, host: &'static Host) -> Option<Self> {
+        Self::of(site, policy, host, &site.files())
+    }
+
+    fn of(site: &Site, policy: &Policy, host: &'static Host, files: &[Found]) -> Option<Self> {
+        let install = host.files.install?;
+        let (configs, unread) = read_configs(site, host, files);
+        let mut routes = routes::find(site, policy, host, install, &configs);
+        for route in &mut routes {
+            route.problems.extend(switches::thrown(site, install, &configs, route.scope));
+        }
+
+        let mut working = routes.iter().filter(|route| route.works()).peekable();
+        let state = match working.peek() {
+            None if routes.is_empty() => State::Off,
+            None => State::Broken,
+            Some(_) if working.any(|route| route.mode == Mode::Enforce) => State::Enforcing,
+            Some(_) => State::Auditing,
+        };
+        let mut problems = unread;
+        if state == State::Off {
+            problems.push(Problem::fatal("the guard is not wired in", format!("run `chaperon setup --agent {}`", host.id)));
+        }
+        for problem in routes.iter().flat_map(|route| &route.problems) {
+            // While one route works, the faults of another stop nothing.
+            let problem = Problem { is_fatal: problem.is_fatal && state == State::Broken, ..problem.clone() };
+            if !problems.contains(&problem) {
+                problems.push(problem);
+            }
+        }
+        problems.sort_by_key(|problem| !problem.is_fatal);
+        Some(Self { host, state, routes, problems, last_seen: activity::last_seen(&site.dirs, host.id) })
+    }
+
+    /// The worst problem with its fix, in one sentence; empty if there is none.
+    pub fn summary(&self) -> String {
+        self.problems.first().map(|problem| format!("{}; {}", problem.what, problem.fix)).unwrap_or_default()
+    }
+}
+
+/// A configuration file of the host.
+struct Config {
+    path: PathBuf,
+    scope: Scope,
+    holds_settings: bool,
+    text: String,
+    root: Node,
+}
+
+/// The host's files that bear on hooks, weakest first, and a problem for each that cannot be read.
+fn read_configs(site: &Site, host: &'static Host, files: &[Found]) -> (Vec<Config>, Vec<Problem>) {
+    let own: Vec<_> = [Scope::User, Scope::Project].into_iter().filter_map(|scope| Some((scope, site.hook_file(host, scope)?))).collect();
+    let mut wanted: Vec<_> = own.iter().filter(|(_, path)| path.extension().is_some_and(|end| end != "js")).map(|(scope, path)| (*scope, path, true)).collect();
+    for file in files.iter().filter(|file| file.host == host && !own.iter().any(|(_, path)| *path == file.path)) {
+        // Claude Code's large state file has settings too, but none about hooks.
+        if let Kind::Config(config) = file.kind
+            && (config.hooks || config.settings && file.path.ends_with("settings.json"))
+        {
+            wanted.push((file.scope, &file.path, config.settings));
+        }
+    }
+    wanted.sort_by_key(|(scope, ..)| *scope as u8);
+
+    let (mut configs, mut problems) = (Vec::new(), Vec::new());
+    for (scope, path, holds_settings) in wanted {
+        let parse = |text: String| {
+            let root = Node::parse(&text, format_of(path)).map_err(|error| Error::invalid(path, error.to_string()))?;
+            Ok(Config { path: path.clone(), scope, holds_settings, text, root })
+        };
+        match crate::change::read(path).and_then(|text| text.map(parse).transpose()) {
+            Ok(config) => configs.extend(config),
+            Err(error) => {
+                let what = format!("{} cannot be read ({})", site.show(path), error.cause());
+                let is_fatal = own.first().is_some_and(|(_, user)| user == path);
+                problems.push(Problem { is_fatal, ..Problem::minor(what, "correct the file") });
+            }
+        }
+    }
+    (configs, problems)
+}
+
+/// The tree of a file that is only consulted. One that cannot be read says nothing, to the host as to us.
+fn consult(path: Option<PathBuf>) -> Option<Node> {
+    let path = path?;
+    Node::parse(&files::read_text(&path, files::CONFIG_LIMIT).ok()??, format_of(&path)).ok()
+}
