@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 use chaperon_policy::Policy;
+use chaperon_setup::Site;
 use chaperon_store::policy::Sources;
 use chaperon_store::{Dirs, project_root};
 
@@ -22,6 +23,11 @@ impl App {
         let cwd = std::env::current_dir().context("cannot find the current folder; change to one that exists")?;
         let project = project_root(&cwd, &dirs.home).to_owned();
         Ok(Self { named_policy: named_policy.map(|path| cwd.join(path)), dirs, cwd, project })
+    }
+
+    /// Where the hosts' configuration is.
+    pub fn site(&self) -> Site {
+        Site::new(&self.dirs, &self.project, &self.cwd)
     }
 
     pub fn policy_sources(&self) -> Sources {

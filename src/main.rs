@@ -4,6 +4,7 @@ mod app;
 mod catalogue;
 mod cli;
 mod commands;
+mod editing;
 mod flags;
 mod terminal;
 

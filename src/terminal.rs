@@ -27,6 +27,11 @@ pub fn height() -> usize {
     terminal_size::terminal_size_of(io::stdout()).map_or(50, |(_, height)| usize::from(height.0).max(24))
 }
 
+/// Text from the user's files as one line that is safe to show.
+pub fn safe(text: &str) -> String {
+    chaperon_model::printable(&Scanner::built_in().redact(text)).into_owned()
+}
+
 pub fn error(message: &str) {
     labelled("error", AnsiColor::Red.on_default().bold(), message);
 }

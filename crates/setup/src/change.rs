@@ -31,11 +31,6 @@ impl Change {
         self.before == self.after
     }
 
-    /// Whether there is a file to back up.
-    pub fn has_original(&self) -> bool {
-        self.before.is_some()
-    }
-
     pub(crate) fn text(&self) -> &str {
         self.before.as_deref().unwrap_or_default()
     }
@@ -59,15 +54,20 @@ impl Site {
         self.dirs.state.join("backups")
     }
 
+    /// Where the copy of one file goes.
+    pub fn backup(&self, change: &Change) -> PathBuf {
+        let name = change.path.file_name().unwrap_or_default().to_string_lossy();
+        let tag = digest([change.path.as_os_str().as_encoded_bytes()]);
+        self.backups().join(format!("{}-{}", &tag[..8], name.trim_start_matches('.')))
+    }
+
     /// Backs the file up and changes it, unless someone else has changed it meanwhile.
     pub fn apply(&self, change: &Change) -> Result<()> {
         if change.is_empty() {
             return Ok(());
         }
         let path = &change.path;
-        let name = path.file_name().unwrap_or_default().to_string_lossy();
-        let tag = digest([path.as_os_str().as_encoded_bytes()]);
-        let backup = self.backups().join(format!("{}-{}", &tag[..8], name.trim_start_matches('.')));
+        let backup = self.backup(change);
         // A backup may hold credentials, so it is not kept once it has nothing to give back.
         let is_restored = read(&backup).is_ok_and(|saved| saved.is_some() && saved == change.after);
         if let Some(before) = change.before.as_ref().filter(|_| !is_restored) {

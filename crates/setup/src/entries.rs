@@ -1,9 +1,9 @@
 //! Our hook entries in a host's configuration file: finding, adding, updating and removing them.
 
 use chaperon_hosts::Host;
-use chaperon_hosts::files::{Format, Scope};
 use chaperon_hosts::files::install::{Entries, Fallback, Shape, Shell};
 use chaperon_hosts::files::tree::{Node, SyntaxError, Value};
+use chaperon_hosts::files::{Format, Scope};
 use chaperon_hosts::hooks::Wire;
 
 use crate::document::{Document, New, Splice};
@@ -84,9 +84,16 @@ impl Editor {
 
     /// Leaves exactly one entry, as wanted, for each event. Those in the right place stay there, since Codex trusts a
     /// hook by its position.
-    pub(crate) fn wire(&self, mut document: Document, wanted: Wanted<'_>, notes: &mut Notes) -> Result<Document, Unfit> {
+    pub(crate) fn wire(
+        &self,
+        mut document: Document,
+        wanted: Wanted<'_>,
+        notes: &mut Notes,
+    ) -> Result<Document, Unfit> {
         let wanted = Wanted {
-            strict: wanted.strict.or(Some(self.find(&document.root).iter().any(|entry| entry.invocation.options.strict))),
+            strict: wanted
+                .strict
+                .or(Some(self.find(&document.root).iter().any(|entry| entry.invocation.options.strict))),
             ..wanted
         };
         if let Some((keys, json)) = self.layout.preamble.filter(|_| !self.has_events(&document.root))
@@ -121,7 +128,8 @@ impl Editor {
     /// Takes out our entries, and what was only added to hold them.
     pub(crate) fn unwire(&self, document: Document, notes: &mut Notes) -> Result<Document, Unfit> {
         let document = self.remove_all(document, notes, |entries| entries.len().checked_sub(1))?;
-        let added = |(keys, _): &(&[&str], _)| notes.remove(&pointer(keys)).is_some() && document.root.at(keys).exists();
+        let added =
+            |(keys, _): &(&[&str], _)| notes.remove(&pointer(keys)).is_some() && document.root.at(keys).exists();
         let Some((keys, _)) = self.layout.preamble.filter(added).filter(|_| !self.has_events(&document.root)) else {
             return Ok(document);
         };
@@ -147,16 +155,24 @@ impl Editor {
     }
 
     /// The members of the entry for `wire`: ours, and what the user has tuned or added in `old`.
-    fn members(&self, document: &Document, old: Option<&Entry<'_>>, wire: &Wire, wanted: Wanted<'_>) -> Vec<(String, New)> {
+    fn members(
+        &self,
+        document: &Document,
+        old: Option<&Entry<'_>>,
+        wire: &Wire,
+        wanted: Wanted<'_>,
+    ) -> Vec<(String, New)> {
         let layout = self.layout;
         let invocation = old.map(|old| &old.invocation);
-        let command = |shell| New::text(&wanted.command(invocation, &self.host.hook_arguments(wire), shell, self.fallback));
+        let command =
+            |shell| New::text(&wanted.command(invocation, &self.host.hook_arguments(wire), shell, self.fallback));
         let spelt = |&(key, json): &(&'static str, &str)| (key, New::Spelt(json.to_owned()));
         let shell = if cfg!(windows) && layout.powershell.is_none() { layout.windows_shell } else { Shell::Posix };
 
         let mut members = Vec::new();
         members.extend((layout.shape == Shape::Listed).then(|| ("event", New::text(wire.event))));
-        members.extend(wire.matcher.filter(|_| layout.shape != Shape::Grouped).map(|text| ("matcher", New::text(text))));
+        members
+            .extend(wire.matcher.filter(|_| layout.shape != Shape::Grouped).map(|text| ("matcher", New::text(text))));
         members.extend(layout.fixed.iter().map(spelt));
         members.push((layout.command, command(shell)));
         members.extend(layout.powershell.map(|key| (key, command(Shell::PowerShell))));
@@ -199,7 +215,13 @@ impl Editor {
         }
     }
 
-    fn add_entry(&self, document: &Document, wire: &Wire, members: Vec<(String, New)>, notes: &mut Notes) -> Result<Vec<Splice>, Unfit> {
+    fn add_entry(
+        &self,
+        document: &Document,
+        wire: &Wire,
+        members: Vec<(String, New)>,
+        notes: &mut Notes,
+    ) -> Result<Vec<Splice>, Unfit> {
         let keys = [self.layout.table, wire.event];
         let keys = if self.layout.shape == Shape::Listed { &keys[..1] } else { &keys };
         let list = document.root.at(keys);
@@ -251,7 +273,11 @@ fn note_if_empty(document: &Document, container: &Node, keys: &[&str], notes: &m
 fn prune(document: &Document, chain: &[&Node], notes: &mut Notes) -> Vec<Splice> {
     let [above @ .., container, child] = chain else { return Vec::new() };
     if !document.is_bracketed(container) {
-        return if document.is_bracketed(child) { document.remove_member(container, child) } else { vec![document.remove_section(child)] };
+        return if document.is_bracketed(child) {
+            document.remove_member(container, child)
+        } else {
+            vec![document.remove_section(child)]
+        };
     }
     if container.children().len() > 1 || !document.is_bare(container) {
         return document.remove(container, child);

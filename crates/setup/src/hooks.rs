@@ -57,10 +57,14 @@ impl HookFile {
         }
         let Layout::Entries(layout) = self.layout else { return Ok(Change { after: None, ..change }) };
         let document = Document::parse(change.text(), format_of(&self.path)).map_err(refusal(&self.path))?;
-        let document = Editor::new(self.host, layout, self.scope).unwire(document, &mut change.notes).map_err(refusal(&self.path))?;
+        let document = Editor::new(self.host, layout, self.scope)
+            .unwire(document, &mut change.notes)
+            .map_err(refusal(&self.path))?;
         // On another machine than the one that wrote it, only its name says that the file was made for us.
-        let is_named_for_us = self.path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"chaperon"));
-        let is_left_over = document.root.exists() && document.root.members().iter().all(|member| member.key == "version");
+        let is_named_for_us =
+            self.path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"chaperon"));
+        let is_left_over =
+            document.root.exists() && document.root.members().iter().all(|member| member.key == "version");
         change.after = Some(document.text).filter(|_| !(is_named_for_us && is_left_over));
         Ok(change)
     }

@@ -52,7 +52,9 @@ impl Invocation {
     /// The file that the program stands for, unless it is looked up on the `PATH`.
     pub(crate) fn path(&self, home: &Path) -> Option<PathBuf> {
         let in_home = ["~/", "$HOME/", "${HOME}/"].iter().find_map(|start| self.program.strip_prefix(start));
-        self.program.contains(['/', '\\']).then(|| in_home.map_or_else(|| (&self.program).into(), |rest| home.join(rest)))
+        self.program
+            .contains(['/', '\\'])
+            .then(|| in_home.map_or_else(|| (&self.program).into(), |rest| home.join(rest)))
     }
 }
 
@@ -62,7 +64,13 @@ impl Wanted<'_> {
     }
 
     /// The command with the host's `arguments`, in place of `old`.
-    pub(crate) fn command(&self, old: Option<&Invocation>, arguments: &[&str], shell: Shell, fallback: Fallback) -> String {
+    pub(crate) fn command(
+        &self,
+        old: Option<&Invocation>,
+        arguments: &[&str],
+        shell: Shell,
+        fallback: Fallback,
+    ) -> String {
         let program = match (self.program, old) {
             (None, Some(old)) if shell == Shell::Posix => old.spelling.clone(),
             (program, _) => quote_program(program.or(old.map(|old| &*old.program)).unwrap_or(PORTABLE), shell),

@@ -13,7 +13,8 @@ use crate::{Change, Site};
 /// Sets `mode` in the policy at `path`: for `hosts`, or without any for every host.
 pub fn mode_change(site: &Site, path: &Path, mode: Mode, hosts: &[&Host]) -> Result<Change> {
     let mut change = Change::start(site, path)?;
-    let policy = Policy { user: PolicyFile::parse(change.text().to_owned()).map_err(refusal(path))?, ..Policy::default() };
+    let policy =
+        Policy { user: PolicyFile::parse(change.text().to_owned()).map_err(refusal(path))?, ..Policy::default() };
     if (if hosts.is_empty() { HOSTS } else { hosts }).iter().all(|host| policy.mode(host.id) == mode) {
         return Ok(change);
     }

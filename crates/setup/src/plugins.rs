@@ -11,10 +11,12 @@ use crate::ledger::Notes;
 
 /// What the plugin with the guard is called in every host, and the marketplace too.
 pub(crate) const NAME: &str = "chaperon";
-const DESCRIPTION: &str = "Keeps the agent from leaking credentials and destroying work. Needs the chaperon binary on the PATH.";
+const DESCRIPTION: &str =
+    "Keeps the agent from leaking credentials and destroying work. Needs the chaperon binary on the PATH.";
 
 const RECALL: &str = "chaperon-recall";
-const RECALL_DESCRIPTION: &str = "Lets the agent search and read your past sessions. What it reads goes to the model provider.";
+const RECALL_DESCRIPTION: &str =
+    "Lets the agent search and read your past sessions. What it reads goes to the model provider.";
 
 /// The text of the host's hook file in its plugin.
 pub(crate) fn hooks(host: &'static Host) -> Option<String> {

@@ -107,7 +107,10 @@ pub(crate) fn lasts(site: &Site, path: &Path) -> bool {
 /// Whether the file is a script that starts the binary, which costs each call the start of an interpreter.
 pub(crate) fn is_launcher(path: &Path) -> bool {
     let mut start = [0; 2];
-    let is_script = files::open(path).ok().flatten().is_some_and(|(mut file, _)| file.read_exact(&mut start).is_ok() && start == *b"#!");
+    let is_script = files::open(path)
+        .ok()
+        .flatten()
+        .is_some_and(|(mut file, _)| file.read_exact(&mut start).is_ok() && start == *b"#!");
     is_script || path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("cmd"))
 }
 

@@ -48,5 +48,10 @@ static INSTALL: Install = Install {
     }),
     switches: &[Switch::new(&["chaperon", "enabled"], "false")],
     trust: None,
-    plugin: Some(Plugin { listed_in: None, copy: Some((ROOT, "config/plugins/chaperon")), hooks: "hooks.json", disabled_by: None }),
+    plugin: Some(Plugin {
+        listed_in: None,
+        copy: Some((ROOT, "config/plugins/chaperon")),
+        hooks: "hooks.json",
+        disabled_by: None,
+    }),
 };

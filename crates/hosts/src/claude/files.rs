@@ -77,5 +77,10 @@ static INSTALL: Install = Install {
     }),
     switches: &[Switch::new(&["disableAllHooks"], "true"), Switch::lockdown(&["allowManagedHooksOnly"])],
     trust: None,
-    plugin: Some(Plugin { listed_in: Some("enabledPlugins"), copy: Some((ROOT, "plugins/cache/*/chaperon/*")), hooks: "hooks/claude.json", disabled_by: None }),
+    plugin: Some(Plugin {
+        listed_in: Some("enabledPlugins"),
+        copy: Some((ROOT, "plugins/cache/*/chaperon/*")),
+        hooks: "hooks/claude.json",
+        disabled_by: None,
+    }),
 };

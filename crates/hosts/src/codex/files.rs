@@ -65,8 +65,17 @@ static INSTALL: Install = Install {
         ..Entries::USUAL
     }),
     switches: &[Switch::new(&["features", "hooks"], "false"), Switch::lockdown(&["allow_managed_hooks_only"])],
-    trust: Some(Trust { file: (ROOT, "config.toml"), has_project, hooks: Some(HookTrust { has_hook, step: "start `codex`, type /hooks, and trust and enable Chaperon's hooks" }) }),
-    plugin: Some(Plugin { listed_in: Some("plugins"), copy: Some((ROOT, "plugins/cache/*/chaperon/*")), hooks: "hooks/codex.json", disabled_by: None }),
+    trust: Some(Trust {
+        file: (ROOT, "config.toml"),
+        has_project,
+        hooks: Some(HookTrust { has_hook, step: "start `codex`, type /hooks, and trust and enable Chaperon's hooks" }),
+    }),
+    plugin: Some(Plugin {
+        listed_in: Some("plugins"),
+        copy: Some((ROOT, "plugins/cache/*/chaperon/*")),
+        hooks: "hooks/codex.json",
+        disabled_by: None,
+    }),
 };
 
 fn has_project(config: &Node, project: &Path) -> bool {

@@ -63,7 +63,12 @@ static INSTALL: Install = Install {
     }),
     switches: &[Switch::new(&["disableAllHooks"], "true")],
     trust: Some(Trust { file: (ROOT, "config.json"), has_project, hooks: None }),
-    plugin: Some(Plugin { listed_in: Some("enabledPlugins"), copy: None, hooks: "hooks/copilot.json", disabled_by: None }),
+    plugin: Some(Plugin {
+        listed_in: Some("enabledPlugins"),
+        copy: None,
+        hooks: "hooks/copilot.json",
+        disabled_by: None,
+    }),
 };
 
 fn has_project(config: &Node, project: &Path) -> bool {

@@ -57,5 +57,10 @@ static INSTALL: Install = Install {
     }),
     switches: &[],
     trust: None,
-    plugin: Some(Plugin { listed_in: None, copy: Some((ROOT, "plugins/local/chaperon")), hooks: "hooks/hooks.json", disabled_by: None }),
+    plugin: Some(Plugin {
+        listed_in: None,
+        copy: Some((ROOT, "plugins/local/chaperon")),
+        hooks: "hooks/hooks.json",
+        disabled_by: None,
+    }),
 };

@@ -60,9 +60,17 @@ static INSTALL: Install = Install {
         liberties: Liberties { comments: true, ..Liberties::NONE },
         ..Entries::USUAL
     }),
-    switches: &[Switch::new(&["hooksConfig", "enabled"], "false"), Switch::new(&["hooksConfig", "disabled"], "chaperon")],
+    switches: &[
+        Switch::new(&["hooksConfig", "enabled"], "false"),
+        Switch::new(&["hooksConfig", "disabled"], "chaperon"),
+    ],
     trust: Some(Trust { file: (ROOT, ".gemini/trustedFolders.json"), has_project, hooks: None }),
-    plugin: Some(Plugin { listed_in: None, copy: Some((ROOT, ".gemini/extensions/chaperon")), hooks: "hooks/hooks.json", disabled_by: Some(((ROOT, ".gemini/extensions/extension-enablement.json"), disables_extension)) }),
+    plugin: Some(Plugin {
+        listed_in: None,
+        copy: Some((ROOT, ".gemini/extensions/chaperon")),
+        hooks: "hooks/hooks.json",
+        disabled_by: Some(((ROOT, ".gemini/extensions/extension-enablement.json"), disables_extension)),
+    }),
 };
 
 /// The longest rule that covers the project decides.

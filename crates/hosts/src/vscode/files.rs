@@ -47,7 +47,10 @@ static INSTALL: Install = Install {
         project_fallback: Fallback::Succeed,
         ..Entries::USUAL
     }),
-    switches: &[Switch::new(&["chat.useHooks"], "false"), Switch::new(&["chat.hookFilesLocations", "~/.copilot/hooks"], "false")],
+    switches: &[
+        Switch::new(&["chat.useHooks"], "false"),
+        Switch::new(&["chat.hookFilesLocations", "~/.copilot/hooks"], "false"),
+    ],
     trust: None,
     plugin: None,
 };

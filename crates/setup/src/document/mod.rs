@@ -87,7 +87,8 @@ impl Document {
     /// Whether a bracketed list or table holds nothing besides its children: no comment.
     pub(crate) fn is_bare(&self, container: &Node) -> bool {
         let starts = container.children().iter().map(|child| child.start).chain([container.span.end - 1]);
-        let ends = [container.span.start + 1].into_iter().chain(container.children().iter().map(|child| child.span.end));
+        let ends =
+            [container.span.start + 1].into_iter().chain(container.children().iter().map(|child| child.span.end));
         ends.zip(starts).all(|(end, start)| self.text[end..start].chars().all(|c| c == ',' || BLANKS.contains(&c)))
     }
 
@@ -120,7 +121,11 @@ impl Document {
             let outer = format!("{}{}", self.newline, self.indentation(container.start));
             let margin = format!("{outer}{}", self.style().step);
             let child = format!("{margin}{}", write(Some(&margin)));
-            return vec![if self.is_bare(container) { Splice::replace(end..close, child + &outer) } else { Splice::insert(end, child) }];
+            return vec![if self.is_bare(container) {
+                Splice::replace(end..close, child + &outer)
+            } else {
+                Splice::insert(end, child)
+            }];
         };
         let Some(margin) = self.margin(last.start) else {
             return vec![Splice::insert(last.span.end, format!(", {}", write(None)))];
@@ -173,7 +178,11 @@ impl Document {
     }
 
     pub(crate) fn remove_member(&self, table: &Node, member: &Node) -> Vec<Splice> {
-        if self.is_bracketed(table) { self.remove(table, member) } else { vec![self.remove_lines(member.start..member.span.end)] }
+        if self.is_bracketed(table) {
+            self.remove(table, member)
+        } else {
+            vec![self.remove_lines(member.start..member.span.end)]
+        }
     }
 
     /// Adds a `[[key]]` section to the end of a TOML file. [`Self::remove_section`] is the inverse.
@@ -196,13 +205,18 @@ impl Document {
         if start == self.start() {
             // The blank line that parts it from the next section goes too.
             let next = self.text.len() - self.text[end..].trim_start_matches(BLANKS).len();
-            return Splice::delete(section.span.start..if next < self.text.len() { next } else { self.after_line_break(end) });
+            return Splice::delete(
+                section.span.start..if next < self.text.len() { next } else { self.after_line_break(end) },
+            );
         }
         Splice::delete(self.end_of_line(start)..self.end_of_line(end))
     }
 
     fn lines(&self, members: &[(String, New)]) -> String {
-        members.iter().map(|(key, value)| self.newline.to_owned() + &value.write(Some(key), self.style(), None)).collect()
+        members
+            .iter()
+            .map(|(key, value)| self.newline.to_owned() + &value.write(Some(key), self.style(), None))
+            .collect()
     }
 
     /// Deletes the lines that `range` touches.

@@ -58,9 +58,13 @@ impl<'a> Launch<'a> {
             [] | ["", ..] => Standing::Unfit("its command is empty or not text"),
             [program, ..] if self.wrapper().is_some() => Standing::Protected(program.to_owned()),
             [program, "mcp", ..] if is_chaperon(program) => Standing::Ours,
-            _ if self.list.exists() && !matches!(self.list.value, Value::List(_)) => Standing::Unfit("its `args` is not a list"),
+            _ if self.list.exists() && !matches!(self.list.value, Value::List(_)) => {
+                Standing::Unfit("its `args` is not a list")
+            }
             // Some hosts hand such a command to a shell, and the gateway would take it for the name of a file.
-            [program, ..] if is_command_line(program) => Standing::Unfit("its `command` holds arguments; move them to `args`"),
+            [program, ..] if is_command_line(program) => {
+                Standing::Unfit("its `command` holds arguments; move them to `args`")
+            }
             _ => Standing::Unprotected,
         }
     }
@@ -104,7 +108,9 @@ impl<'a> Launch<'a> {
         if let Some(policy) = gateway.policy {
             match wrapper.windows(2).find(|pair| pair[0].text() == Some("--policy")) {
                 Some(pair) => settings.push((pair[1], policy)),
-                None => splices.push(document.prepend(wrapper[wrapper.len() - 1], &["--policy", policy].map(New::text))),
+                None => {
+                    splices.push(document.prepend(wrapper[wrapper.len() - 1], &["--policy", policy].map(New::text)))
+                }
             }
         }
         let stale = settings.into_iter().filter(|(word, wanted)| word.text() != Some(wanted));
@@ -129,5 +135,6 @@ impl<'a> Launch<'a> {
 /// Whether `program` is several words, and not a path with a space in it.
 fn is_command_line(program: &str) -> bool {
     let Some((first, _)) = program.split_once(char::is_whitespace) else { return false };
-    !Path::new(program).is_file() && (!first.contains(['/', '\\']) || Path::new(first).is_file() || program.contains(" -"))
+    !Path::new(program).is_file()
+        && (!first.contains(['/', '\\']) || Path::new(first).is_file() || program.contains(" -"))
 }

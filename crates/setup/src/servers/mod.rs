@@ -1,13 +1,16 @@
 //! Routes the local MCP servers of a configuration file through the gateway, and back.
 
 mod launch;
+mod survey;
 
 use std::path::{Path, PathBuf};
 
+use chaperon_hosts::Host;
 use chaperon_hosts::files::{Kind, Scope, classify};
 use chaperon_store::{Error, Result, project_root};
 
 use self::launch::{Launch, launches};
+pub use self::survey::{Listed, Survey};
 use crate::change::refusal;
 use crate::document::{Document, Splice, format_of};
 use crate::invocation::PORTABLE;
@@ -26,6 +29,7 @@ pub struct ServerFile {
     pub path: PathBuf,
     /// Whether other machines read it too, so that it must not name a path of this one.
     pub is_shared: bool,
+    host: Option<&'static Host>,
     tables: &'static [&'static str],
 }
 
@@ -40,14 +44,21 @@ pub struct Gateway<'a> {
 
 /// A declared server.
 pub struct Server {
-    /// Its name.
-    pub name: String,
+    name: String,
     /// The project that it is for, in a file that lists servers by project.
-    pub project: Option<String>,
+    project: Option<String>,
     /// How it was found.
     pub standing: Standing,
     /// Whether the change is about it.
     pub is_changed: bool,
+}
+
+impl Server {
+    /// Its name, with its project if the file has several.
+    pub fn label(&self, site: &Site) -> String {
+        let project = self.project.iter().map(|project| format!(" ({})", site.dirs.shorten(Path::new(project))));
+        [self.name.clone()].into_iter().chain(project).collect()
+    }
 }
 
 /// Whether a server's calls pass the gateway.
@@ -69,8 +80,18 @@ impl ServerFile {
     /// The user's and the project's files that exist.
     pub fn all(site: &Site) -> Vec<Self> {
         // The servers of a development container start inside it, where this binary is not.
-        let files = site.files().into_iter().filter(|file| file.scope != Scope::Managed && !file.path.ends_with("devcontainer.json"));
-        let of_servers = files.filter_map(|file| Some(Self { tables: tables(file.kind)?, is_shared: file.scope == Scope::Project, path: file.path }));
+        let files = site
+            .files()
+            .into_iter()
+            .filter(|file| file.scope != Scope::Managed && !file.path.ends_with("devcontainer.json"));
+        let of_servers = files.filter_map(|file| {
+            Some(Self {
+                tables: tables(file.kind)?,
+                is_shared: file.scope == Scope::Project,
+                host: Some(file.host),
+                path: file.path,
+            })
+        });
         of_servers.collect()
     }
 
@@ -84,7 +105,12 @@ impl ServerFile {
         let folder = path.parent().unwrap_or(&path);
         let is_in_repository = folder != site.dirs.home && project_root(folder, &site.dirs.home).join(".git").exists();
         let is_shared = class.map_or(is_in_repository, |class| class.scope == Scope::Project);
-        Ok(Self { tables: class.and_then(|class| tables(class.kind)).unwrap_or(USUAL_TABLES), is_shared, path })
+        Ok(Self {
+            tables: class.and_then(|class| tables(class.kind)).unwrap_or(USUAL_TABLES),
+            is_shared,
+            host: class.map(|class| class.host),
+            path,
+        })
     }
 
     /// Its servers.
@@ -116,14 +142,23 @@ impl ServerFile {
         Ok((change, servers))
     }
 
-    fn edit(&self, site: &Site, splices_of: impl Fn(&Document, &Launch<'_>, &mut Notes) -> Vec<Splice>) -> Result<(Change, Vec<Server>)> {
+    fn edit(
+        &self,
+        site: &Site,
+        splices_of: impl Fn(&Document, &Launch<'_>, &mut Notes) -> Vec<Splice>,
+    ) -> Result<(Change, Vec<Server>)> {
         let mut change = Change::start(site, &self.path)?;
         let document = Document::parse(change.text(), format_of(&self.path)).map_err(refusal(&self.path))?;
         let (mut splices, mut servers) = (Vec::new(), Vec::new());
         for launch in self.tables.iter().flat_map(|table| launches(&document.root, table)) {
             let own = splices_of(&document, &launch, &mut change.notes);
             let project = (launch.keys[0] == "projects").then(|| launch.keys[1].to_owned());
-            servers.push(Server { name: launch.server.key.clone(), project, standing: launch.standing(), is_changed: !own.is_empty() });
+            servers.push(Server {
+                name: launch.server.key.clone(),
+                project,
+                standing: launch.standing(),
+                is_changed: !own.is_empty(),
+            });
             splices.extend(own);
         }
         if !splices.is_empty() {

@@ -3,7 +3,7 @@
 mod routes;
 mod switches;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use chaperon_hosts::files::tree::Node;
 use chaperon_hosts::files::{Found, Kind, Scope};
@@ -47,6 +47,10 @@ impl Problem {
         Self { what: what.into(), fix: fix.into(), is_fatal: true }
     }
 
+    pub(crate) fn unreadable(site: &Site, path: &Path, error: &Error) -> Self {
+        Self::minor(format!("{} cannot be read ({})", site.show(path), error.cause()), "correct the file")
+    }
+
     fn minor(what: impl Into<String>, fix: impl Into<String>) -> Self {
         Self { is_fatal: false, ..Self::fatal(what, fix) }
     }
@@ -88,13 +92,15 @@ pub struct Status {
     pub problems: Vec<Problem>,
     /// When it last called the guard.
     pub last_seen: Option<Timestamp>,
+    unread: Vec<Problem>,
 }
 
 /// The status of every host that has hooks, and is installed or has ours in the user's own files.
 pub fn status(site: &Site, policy: &Policy) -> Vec<Status> {
     let files = site.files();
     let all = HOSTS.iter().filter_map(|host| Status::of(site, policy, host, &files));
-    all.filter(|status| site.is_installed(status.host) || status.routes.iter().any(|route| route.scope == Scope::User)).collect()
+    all.filter(|status| site.is_installed(status.host) || status.routes.iter().any(|route| route.scope == Scope::User))
+        .collect()
 }
 
 impl Status {
@@ -111,26 +117,41 @@ impl Status {
             route.problems.extend(switches::thrown(site, install, &configs, route.scope));
         }
 
-        let mut working = routes.iter().filter(|route| route.works()).peekable();
-        let state = match working.peek() {
-            None if routes.is_empty() => State::Off,
-            None => State::Broken,
-            Some(_) if working.any(|route| route.mode == Mode::Enforce) => State::Enforcing,
-            Some(_) => State::Auditing,
-        };
-        let mut problems = unread;
-        if state == State::Off {
-            problems.push(Problem::fatal("the guard is not wired in", format!("run `chaperon setup --agent {}`", host.id)));
+        let last_seen = activity::last_seen(&site.dirs, host.id);
+        let mut status = Self { host, state: State::Off, routes, problems: Vec::new(), last_seen, unread };
+        status.conclude();
+        Some(status)
+    }
+
+    /// Adds what `test` finds wrong with the binary of each route that seems to work.
+    pub fn test(&mut self, test: impl Fn(Scope, &Path) -> Option<Problem>) {
+        for route in self.routes.iter_mut().filter(|route| route.works()) {
+            route.problems.extend(route.program.as_deref().and_then(|program| test(route.scope, program)));
         }
-        for problem in routes.iter().flat_map(|route| &route.problems) {
+        self.conclude();
+    }
+
+    fn conclude(&mut self) {
+        let mut working = self.routes.iter().filter(|route| route.works()).peekable();
+        self.state = match working.peek().is_some() {
+            false if self.routes.is_empty() => State::Off,
+            false => State::Broken,
+            true if working.any(|route| route.mode == Mode::Enforce) => State::Enforcing,
+            true => State::Auditing,
+        };
+        self.problems = self.unread.clone();
+        if self.state == State::Off {
+            let fix = format!("run `chaperon setup --agent {}`", self.host.id);
+            self.problems.push(Problem::fatal("the guard is not wired in", fix));
+        }
+        for problem in self.routes.iter().flat_map(|route| &route.problems) {
             // While one route works, the faults of another stop nothing.
-            let problem = Problem { is_fatal: problem.is_fatal && state == State::Broken, ..problem.clone() };
-            if !problems.contains(&problem) {
-                problems.push(problem);
+            let problem = Problem { is_fatal: problem.is_fatal && self.state == State::Broken, ..problem.clone() };
+            if !self.problems.contains(&problem) {
+                self.problems.push(problem);
             }
         }
-        problems.sort_by_key(|problem| !problem.is_fatal);
-        Some(Self { host, state, routes, problems, last_seen: activity::last_seen(&site.dirs, host.id) })
+        self.problems.sort_by_key(|problem| !problem.is_fatal);
     }
 
     /// The worst problem with its fix, in one sentence; empty if there is none.
@@ -150,8 +171,15 @@ struct Config {
 
 /// The host's files that bear on hooks, weakest first, and a problem for each that cannot be read.
 fn read_configs(site: &Site, host: &'static Host, files: &[Found]) -> (Vec<Config>, Vec<Problem>) {
-    let own: Vec<_> = [Scope::User, Scope::Project].into_iter().filter_map(|scope| Some((scope, site.hook_file(host, scope)?))).collect();
-    let mut wanted: Vec<_> = own.iter().filter(|(_, path)| path.extension().is_some_and(|end| end != "js")).map(|(scope, path)| (*scope, path, true)).collect();
+    let own: Vec<_> = [Scope::User, Scope::Project]
+        .into_iter()
+        .filter_map(|scope| Some((scope, site.hook_file(host, scope)?)))
+        .collect();
+    let mut wanted: Vec<_> = own
+        .iter()
+        .filter(|(_, path)| path.extension().is_some_and(|end| end != "js"))
+        .map(|(scope, path)| (*scope, path, true))
+        .collect();
     for file in files.iter().filter(|file| file.host == host && !own.iter().any(|(_, path)| *path == file.path)) {
         // Claude Code's large state file has settings too, but none about hooks.
         if let Kind::Config(config) = file.kind
@@ -171,9 +199,8 @@ fn read_configs(site: &Site, host: &'static Host, files: &[Found]) -> (Vec<Confi
         match crate::change::read(path).and_then(|text| text.map(parse).transpose()) {
             Ok(config) => configs.extend(config),
             Err(error) => {
-                let what = format!("{} cannot be read ({})", site.show(path), error.cause());
                 let is_fatal = own.first().is_some_and(|(_, user)| user == path);
-                problems.push(Problem { is_fatal, ..Problem::minor(what, "correct the file") });
+                problems.push(Problem { is_fatal, ..Problem::unreadable(site, path, &error) });
             }
         }
     }

@@ -18,10 +18,18 @@ use crate::invocation::{Invocation, Wanted};
 use crate::ledger::Notes;
 use crate::{Site, plugins, program, shim};
 
-pub(super) fn find(site: &Site, policy: &Policy, host: &'static Host, install: &'static Install, configs: &[Config]) -> Vec<Route> {
+pub(super) fn find(
+    site: &Site,
+    policy: &Policy,
+    host: &'static Host,
+    install: &'static Install,
+    configs: &[Config],
+) -> Vec<Route> {
     let inspector = Inspector { site, policy, host, install };
     match install.layout {
-        Layout::Shim(source) => [Scope::User, Scope::Project].into_iter().filter_map(|scope| inspector.shim(source, scope)).collect(),
+        Layout::Shim(source) => {
+            [Scope::User, Scope::Project].into_iter().filter_map(|scope| inspector.shim(source, scope)).collect()
+        }
         Layout::Entries(layout) => {
             let plugin = install.plugin.and_then(|plugin| inspector.plugin(layout, plugin, configs));
             configs.iter().filter_map(|config| inspector.file(layout, config)).chain(plugin).collect()
@@ -102,13 +110,16 @@ impl Inspector<'_> {
         let text = match plugin.copy {
             Some(copy) => {
                 // Older versions stay beside the one in use for a while.
-                let newest = machine.find(copy).into_iter().max_by_key(|folder| folder.metadata().and_then(|folder| folder.created().or(folder.modified())).ok())?;
+                let newest = machine.find(copy).into_iter().max_by_key(|folder| {
+                    folder.metadata().and_then(|folder| folder.created().or(folder.modified())).ok()
+                })?;
                 read(&newest.join(plugin.hooks)).ok()??
             }
             None => plugins::hooks(self.host)?,
         };
         let update = format!("update the plugin in {}", self.host.name);
-        let origin = Origin { name: "the plugin".to_owned(), key: format!("{id}:{}", plugin.hooks), scope: Scope::User, update };
+        let origin =
+            Origin { name: "the plugin".to_owned(), key: format!("{id}:{}", plugin.hooks), scope: Scope::User, update };
         self.entries(layout, &origin, Document::parse(text, Format::Json).ok()?)
     }
 
@@ -117,14 +128,18 @@ impl Inspector<'_> {
         let mut entries = editor.find(&document.root);
         entries.retain(|entry| entry.invocation.options.agent.is_none_or(|agent| agent == self.host));
         let before_tool = || self.host.wiring().iter().filter(|wire| wire.stage == Stage::BeforeTool);
-        let main = entries.iter().find(|entry| before_tool().any(|wire| wire.event == entry.event)).or(entries.first())?;
+        let main =
+            entries.iter().find(|entry| before_tool().any(|wire| wire.event == entry.event)).or(entries.first())?;
         let mut route = self.route(origin, &main.invocation);
         route.problems.extend(self.distrust(origin, &entries));
 
-        let missing = before_tool().find(|wire| !entries.iter().any(|entry| entry.event == wire.event && !Editor::is_hindered(entry)));
+        let missing = before_tool()
+            .find(|wire| !entries.iter().any(|entry| entry.event == wire.event && !Editor::is_hindered(entry)));
         let (missing, text) = (missing.map(|wire| wire.event), document.text.clone());
         if let Some(event) = missing {
-            route.problems.push(Problem::fatal(format!("{} has no working hook for {event}", origin.name), &origin.update));
+            route
+                .problems
+                .push(Problem::fatal(format!("{} has no working hook for {event}", origin.name), &origin.update));
         } else if editor.wire(document, Wanted::default(), &mut Notes::new()).is_ok_and(|wired| wired.text != text) {
             route.problems.push(origin.outdated());
         }
@@ -135,13 +150,21 @@ impl Inspector<'_> {
         let trust = self.install.trust.filter(|_| origin.scope != Scope::Managed)?;
         let record = consult(self.site.machine.path(trust.file));
         let name = self.host.name;
-        if origin.scope == Scope::Project && !record.as_ref().is_some_and(|record| (trust.has_project)(record, &self.site.project)) {
+        if origin.scope == Scope::Project
+            && !record.as_ref().is_some_and(|record| (trust.has_project)(record, &self.site.project))
+        {
             let fix = format!("start `{}` here and trust the folder", self.install.program);
             return Some(Problem::fatal(format!("{name} skips the hooks of a project that it does not trust"), fix));
         }
         let review = trust.hooks?;
         let is_trusted = |entry: &Entry<'_>| {
-            let hook = Hook { source: &origin.key, event: entry.event, position: entry.position, matcher: entry.matcher, entry: entry.node };
+            let hook = Hook {
+                source: &origin.key,
+                event: entry.event,
+                position: entry.position,
+                matcher: entry.matcher,
+                entry: entry.node,
+            };
             record.as_ref().is_some_and(|record| (review.has_hook)(record, &hook))
         };
         let what = format!("{name} skips the hooks of {} until you trust them", origin.name);
@@ -154,12 +177,21 @@ impl Inspector<'_> {
         let mut problems = Vec::from_iter(problem);
         let named = options.policy.as_deref().map(|path| {
             let (policy, errors) = Sources::new(&self.site.dirs, Some(path), &self.site.project).load_or_built_in();
-            problems.extend(errors.iter().map(|error| Problem::minor(error.to_string(), "until then the built-in policy applies")));
+            problems.extend(
+                errors.iter().map(|error| Problem::minor(error.to_string(), "until then the built-in policy applies")),
+            );
             policy
         });
         let policy = named.as_ref().unwrap_or(self.policy);
         let mode = options.mode.unwrap_or_else(|| policy.mode(self.host.id));
-        Route { source: origin.name.clone(), scope: origin.scope, program, strict: options.strict || policy.is_strict(), mode, problems }
+        Route {
+            source: origin.name.clone(),
+            scope: origin.scope,
+            program,
+            strict: options.strict || policy.is_strict(),
+            mode,
+            problems,
+        }
     }
 
     fn program(&self, origin: &Origin, invocation: &Invocation) -> (Option<PathBuf>, Option<Problem>) {
@@ -168,20 +200,29 @@ impl Inspector<'_> {
         let is_named = named.is_some();
         let Some(path) = named.or_else(|| site.machine.programs(&invocation.program).into_iter().next()) else {
             let what = format!("{} calls `chaperon`, which is not on the PATH", origin.name);
-            return (None, Some(Problem::fatal(what, "install Chaperon into a folder on the PATH, or run `chaperon setup`")));
+            return (
+                None,
+                Some(Problem::fatal(what, "install Chaperon into a folder on the PATH, or run `chaperon setup`")),
+            );
         };
         let shown = site.show(&path);
         if !files::is_executable(&path) {
-            return (None, Some(Problem::fatal(format!("the hook calls {shown}, which is missing or cannot be run"), update)));
+            return (
+                None,
+                Some(Problem::fatal(format!("the hook calls {shown}, which is missing or cannot be run"), update)),
+            );
         }
         let problem = if path == program::copy_path(site) {
             let is_stale = program::running().is_ok_and(|running| !program::has_same_bytes(&running, &path));
-            is_stale.then(|| Problem::minor(format!("the hook is outdated: {shown} is another build than this one"), update))
+            is_stale.then(|| {
+                Problem::minor(format!("the hook is outdated: {shown} is another build than this one"), update)
+            })
         } else if program::is_launcher(&path) {
             let fix = if is_named { update } else { "run `chaperon setup`, which names the native binary" };
             Some(Problem::minor(format!("{shown} is a script, which slows every call down"), fix))
         } else {
-            (is_named && !program::lasts(site, &path)).then(|| Problem::minor(format!("the hook calls {shown}, which may be cleaned away"), update))
+            (is_named && !program::lasts(site, &path))
+                .then(|| Problem::minor(format!("the hook calls {shown}, which may be cleaned away"), update))
         };
         (Some(path), problem)
     }

@@ -15,14 +15,18 @@ pub(super) fn thrown(site: &Site, install: &Install, configs: &[Config], scope: 
             (_, other) => other == Scope::Managed || !switch.is_lockdown,
         };
         let setting = configs.iter().filter(|config| config.holds_settings).filter(counts);
-        let mut values = setting.map(|config| (config, config.root.at(switch.keys))).filter(|(_, value)| value.exists());
+        let mut values =
+            setting.map(|config| (config, config.root.at(switch.keys))).filter(|(_, value)| value.exists());
         // The strongest file decides about a value, while lists add up.
         let strongest = values.next_back()?;
         let mut deciding = [strongest].into_iter().chain(values.filter(|(_, value)| !value.items().is_empty()));
         let (config, _) = deciding.find(|(_, value)| is_off(value, switch))?;
         let what = format!("`{}` in {} switches the hooks off", switch.keys.join("."), site.show(&config.path));
         let is_managed = config.scope == Scope::Managed;
-        Some(Problem::fatal(what, if is_managed { "ask your administrator to allow them" } else { "remove that setting" }))
+        Some(Problem::fatal(
+            what,
+            if is_managed { "ask your administrator to allow them" } else { "remove that setting" },
+        ))
     };
     install.switches.iter().filter_map(problem).collect()
 }
