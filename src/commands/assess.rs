@@ -35,7 +35,12 @@ pub fn run(args: Args, app: &App) -> anyhow::Result<ExitCode> {
     }
     let filter = args.filter.resolve(app);
     let scans = args.output.triage(app, scan(app, &Machine::new(&app.dirs.home), &filter)?)?;
-    let assessment = Assessment { scans, protection: None, scope: scope(&filter), machine: output::machine(app) };
+    let assessment = Assessment {
+        scans,
+        protection: Some(super::doctor::protection(app)),
+        scope: scope(&filter),
+        machine: output::machine(app),
+    };
     args.output.deliver(&assessment, &Extra::default())
 }
 
