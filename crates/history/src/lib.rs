@@ -8,6 +8,7 @@ mod filter;
 mod reader;
 pub mod recall;
 mod scan;
+pub mod scrub;
 mod workers;
 
 pub use chaperon_hosts::files::Machine;

@@ -45,6 +45,13 @@ pub(crate) struct Outcome {
     pub(crate) not_understood: Option<String>,
 }
 
+/// Does `work` on every file. Transcripts go first, since they tell which project a side file belongs to.
+pub(crate) fn run_transcripts_first(files: &[StoreFile], work: &impl Work) {
+    let (transcripts, others) = (0..files.len()).partition(|&index| files[index].is_transcript());
+    run(files, transcripts, work);
+    run(files, others, work);
+}
+
 /// Does `work` on the files with these indices.
 pub(crate) fn run<W: Work>(files: &[StoreFile], mut indices: Vec<usize>, work: &W) {
     indices.sort_by_key(|&index| Reverse(files[index].size));

@@ -16,6 +16,9 @@ const BASE64: GeneralPurpose = GeneralPurpose::new(
         .with_decode_allow_trailing_bits(true),
 );
 
+/// The fewest bytes whose base64 is recognised.
+pub(crate) const MIN_WRAPPED: usize = 15;
+
 /// Decodes either alphabet, padded or not, and ignores a last character that holds no whole byte.
 pub(crate) fn base64(text: &[u8]) -> Option<Vec<u8>> {
     let length = text.len() - count_back(text, 2, |byte| byte == b'=');
@@ -92,7 +95,7 @@ impl Wrapping {
     #[inline]
     pub(crate) fn of(text: &[u8], run: Range<usize>) -> Option<Self> {
         let start = word_start(text, run.start);
-        let run = text.get(start..run.end).filter(|run| run.len() >= 20)?;
+        let run = text.get(start..run.end).filter(|run| run.len() >= MIN_WRAPPED * 4 / 3)?;
         let prefix = if run.starts_with(b"0x") { 2 } else { 0 };
         if is_hex_of_text(&run[prefix..]) {
             return Some(Self { radix: Radix::Hex, start: start + prefix });

@@ -1,10 +1,12 @@
 //! Finds secrets again where nothing around them gives them away.
 
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD_NO_PAD;
 use foldhash::{HashMap, HashSet};
 
-use crate::Secret;
 use crate::search::Search;
 use crate::secret::Basis;
+use crate::{Secret, decode};
 
 /// A shorter value would turn up in ordinary text.
 const MIN_LENGTH: usize = 8;
@@ -80,7 +82,7 @@ fn filter_bit(gram: [u8; 4]) -> usize {
     (u32::from_le_bytes(gram).wrapping_mul(0x9e37_79b1) >> (32 - FILTER_BITS.ilog2())) as usize
 }
 
-/// The value as it is, and as it is inside up to three JSON strings.
+/// The value as it is, as it is inside up to three JSON strings, and in base64 if that is too short to be decoded.
 fn spellings(secret: &Secret) -> Vec<Vec<u8>> {
     if secret.basis == Basis::Armour {
         // The first line of an OpenSSH key is the same in all of them.
@@ -92,5 +94,7 @@ fn spellings(secret: &Secret) -> Vec<Vec<u8>> {
         Some(quoted[1..quoted.len() - 1].to_vec()).filter(|escaped| escaped != value)
     };
     let value = Some(secret.value.clone()).filter(|value| value.len() >= MIN_LENGTH);
-    std::iter::successors(value, escape).take(4).collect()
+    let encoded =
+        value.as_ref().filter(|value| value.len() < decode::MIN_WRAPPED).map(|value| STANDARD_NO_PAD.encode(value));
+    std::iter::successors(value, escape).take(4).chain(encoded.map(String::into_bytes)).collect()
 }

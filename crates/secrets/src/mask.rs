@@ -78,7 +78,10 @@ impl Scanner {
     /// Overwrites the findings that `chosen` accepts, and every copy of the `known` values, with masks of the same
     /// length. Inside base64 or hex the mask is encoded too. Returns what was overwritten.
     pub fn overwrite(&self, text: &mut [u8], known: &KnownSecrets, chosen: &dyn Fn(&Secret) -> bool) -> Vec<Secret> {
-        overwrite(Search { known: Some(known), ..self.search() }, text, chosen)
+        let mut secrets = overwrite(Search { known: Some(known), ..self.search() }, text, chosen);
+        // A copy may lie inside a finding that was not chosen.
+        secrets.extend(overwrite(Search { known: Some(known), ..Search::default() }, text, chosen));
+        secrets
     }
 }
 
@@ -158,8 +161,9 @@ fn filler_byte(index: usize) -> u8 {
 }
 
 fn overwrite(search: Search<'_>, text: &mut [u8], chosen: &dyn Fn(&Secret) -> bool) -> Vec<Secret> {
-    let mut secrets =
-        if text.trim_ascii_start().starts_with(b"{") { search.find_in_json(text) } else { search.find(text) };
+    let is_json =
+        matches!(text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text).trim_ascii_start(), [b'{' | b'[', ..]);
+    let mut secrets = if is_json { search.find_in_json(text) } else { search.find(text) };
     secrets.retain(chosen);
     let mut last_wrapping = None;
     for secret in &secrets {

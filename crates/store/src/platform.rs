@@ -1,6 +1,7 @@
 //! Everything about files and processes that differs between Unix and Windows.
 
 pub mod process;
+mod writers;
 
 use std::fs::{DirBuilder, File, Metadata, OpenOptions};
 use std::io;

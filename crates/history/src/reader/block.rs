@@ -6,9 +6,14 @@ use chaperon_hosts::Host;
 use chaperon_hosts::sessions::{Entry, Shape, Timeline};
 use chaperon_json::Document;
 use chaperon_model::Route;
+use chaperon_secrets::{Scanner, Secret};
 use jiff::Timestamp;
 
 use super::BLOCK_SIZE;
+use crate::StoreFile;
+
+/// How many records into a transcript its session and directory are looked for.
+const HEADER_RECORDS: usize = 32;
 
 /// A piece of a file. Reuse one for every read: it keeps its memory.
 #[derive(Debug, Default)]
@@ -19,6 +24,8 @@ pub struct Block {
     pub(super) spans: Vec<Span>,
     pub(super) rows: Vec<Row>,
     pub(super) is_compressed: bool,
+    /// Where it starts in the file's decoded text.
+    pub(super) offset: u64,
 }
 
 /// Where a record lies in its block.
@@ -51,6 +58,8 @@ pub struct Record<'a> {
     pub shape: Option<&'static Shape>,
     /// The line that it starts on, from 1, after decompression; none in a database.
     pub line: Option<u64>,
+    /// Where it starts in the file's decoded text. In a database this means nothing.
+    pub offset: u64,
     /// The row that it is a cell of.
     pub row: Option<&'a Row>,
 }
@@ -70,6 +79,8 @@ pub struct Row {
     pub time: Option<Timestamp>,
     /// How its contents got there, unless the record says otherwise.
     pub route: Route,
+    /// Whether the host may write its contents back into the user's project.
+    pub restored: bool,
     pub(super) tag: String,
 }
 
@@ -81,6 +92,13 @@ impl Record<'_> {
             let tag = self.row.map_or("", |row| &row.tag);
             timeline.read(host, shape, (Document::parse(self.bytes).root(), tag), &mut visit);
         }
+    }
+
+    /// The secrets that start in its own bytes.
+    pub fn secrets(&self, scanner: &Scanner) -> Vec<Secret> {
+        let mut found = if self.is_json { scanner.find_in_json(self.bytes) } else { scanner.find(self.bytes) };
+        found.retain(|secret| self.own.contains(&secret.span.start));
+        found
     }
 
     /// Moves `timeline` on to what is known of the record without parsing it.
@@ -98,8 +116,24 @@ impl Block {
             let row = self.rows.get(span.position as usize);
             let Span { is_json, shape, position, .. } = *span;
             let (bytes, own) = (&self.buffer[span.bytes.clone()], span.own.clone());
-            Record { bytes, own, is_json, shape, line: row.is_none().then_some(position), row }
+            let offset = self.offset + span.bytes.start as u64;
+            Record { bytes, own, is_json, shape, line: row.is_none().then_some(position), offset, row }
         })
+    }
+
+    /// The state to read `file` in from this, its first block, on: with the session and directory that it names.
+    pub(crate) fn opening_timeline(&self, file: &StoreFile) -> Timeline {
+        let mut ahead = file.timeline();
+        let header = self.records().take(HEADER_RECORDS);
+        for record in header.filter(|record| file.is_transcript() && record.row.is_none()) {
+            record.read(file.host, &mut ahead, |_, _| ());
+            if !ahead.session.is_empty() && !ahead.project.is_empty() && ahead.time.is_some() {
+                break;
+            }
+        }
+        let mut timeline = Timeline::new(&ahead.session, &ahead.project, ahead.is_subagent);
+        timeline.time = ahead.time;
+        timeline
     }
 
     /// All its records' bytes, to rule them out with one search.

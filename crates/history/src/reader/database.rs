@@ -183,7 +183,8 @@ impl Tables {
             let id = row.get(0).unwrap_or(self.count);
             let (session, project, time, tag) = (text(0), text(1), parse_time(&text(2)), text(3));
             let position = block.rows.len() as u64;
-            block.rows.push(Row { table: name.clone(), id, session, project, time, route: table.route, tag });
+            let Table { route, restored, .. } = *table;
+            block.rows.push(Row { table: name.clone(), id, session, project, time, route, restored, tag });
             for (index, column) in columns.iter().enumerate() {
                 if let ValueRef::Text(bytes) | ValueRef::Blob(bytes) = row.get_ref(key.len() + 4 + index)? {
                     let shape = table.record.filter(|(name, _)| name == column).map(|(_, shape)| shape);

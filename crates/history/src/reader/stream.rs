@@ -20,6 +20,8 @@ pub(super) struct Stream {
     is_compressed: bool,
     /// Read already, and the start of the next block.
     carry: Vec<u8>,
+    /// How much has been read.
+    length: u64,
     /// The line that `carry` starts on.
     line: u64,
     /// While text is being read: how much of `carry` belonged to the stretch before.
@@ -37,6 +39,7 @@ impl Stream {
             input,
             format,
             is_compressed: matches!(container, Container::Zstd | Container::Gzip),
+            length: start.len() as u64,
             carry: start,
             line: 1,
             overlap: (!matches!(format, Format::Lines(_) | Format::Document(_))).then_some(0),
@@ -59,6 +62,7 @@ impl Stream {
             return self.error.take().map_or(Ok(false), Err);
         }
         block.is_compressed = self.is_compressed;
+        block.offset = self.length - self.carry.len() as u64;
         block.append(&self.carry);
         self.carry.clear();
         let mut searched = 0;
@@ -93,7 +97,10 @@ impl Stream {
             let length = block.bytes().len();
             match self.input.read(block.spare(full - length)) {
                 Ok(0) => self.is_at_end = true,
-                Ok(count) => block.set_length(length + count),
+                Ok(count) => {
+                    block.set_length(length + count);
+                    self.length += count as u64;
+                }
                 Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
                 Err(error) => (self.is_at_end, self.error) = (true, Some(error)),
             }

@@ -10,9 +10,6 @@ use super::tally::Place;
 use crate::workers::{self, Outcome, Work};
 use crate::{Block, Record, StoreFile};
 
-/// How many records into a transcript its session and directory are looked for.
-const HEADER_RECORDS: usize = 32;
-
 /// What a pass is for. Every pass searches for secrets, so that none shows in what it quotes.
 pub(super) trait Goal: Sync {
     /// What is carried from each record of a file to the next.
@@ -44,12 +41,7 @@ pub(super) struct Step<'a> {
 
 /// Reads every listed file.
 pub(super) fn run(ledger: &Ledger<'_>, goal: &impl Goal) {
-    let files = &ledger.listing.files;
-    // Transcripts go first, since they tell which project a side file belongs to.
-    let (transcripts, others) = (0..files.len()).partition(|&index| files[index].is_transcript());
-    for indices in [transcripts, others] {
-        workers::run(files, indices, &Pass { ledger, goal });
-    }
+    workers::run_transcripts_first(&ledger.listing.files, &Pass { ledger, goal });
 }
 
 struct Pass<'a, G> {
@@ -117,9 +109,7 @@ impl<G: Goal> Work for Pass<'_, G> {
         let scanner = self.ledger.scan.scanner;
         let mut markers = Markers::default();
         let notes = block.records().enumerate().filter_map(|(index, record)| {
-            let found = if record.is_json { scanner.find_in_json(record.bytes) } else { scanner.find(record.bytes) };
-            let own = found.into_iter().filter(|secret| record.own.contains(&secret.span.start));
-            let secrets = Vec::from_iter(own.map(|secret| {
+            let secrets = Vec::from_iter(record.secrets(scanner).into_iter().map(|secret| {
                 let finding = Finding::from_secret(scanner, &secret);
                 (secret, finding)
             }));
@@ -131,17 +121,7 @@ impl<G: Goal> Work for Pass<'_, G> {
     }
 
     fn begin(&self, index: usize, block: &Block) -> Self::State {
-        let file = &self.ledger.listing.files[index];
-        let mut ahead = file.timeline();
-        let header = block.records().take(HEADER_RECORDS);
-        for record in header.filter(|record| file.is_transcript() && record.row.is_none()) {
-            record.read(file.host, &mut ahead, |_, _| ());
-            if !ahead.session.is_empty() && !ahead.project.is_empty() && ahead.time.is_some() {
-                break;
-            }
-        }
-        let mut timeline = Timeline::new(&ahead.session, &ahead.project, ahead.is_subagent);
-        timeline.time = ahead.time;
+        let timeline = block.opening_timeline(&self.ledger.listing.files[index]);
         FileState { index, timeline, noted: None, goal: G::State::default() }
     }
 

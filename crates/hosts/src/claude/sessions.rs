@@ -1,5 +1,7 @@
 //! Where Claude Code stores its sessions, and how to read them.
 
+use std::path::PathBuf;
+
 use chaperon_json::{Kind, Value};
 use chaperon_model::Route;
 
@@ -12,10 +14,12 @@ pub(crate) static SESSIONS: Sessions = Sessions { stores };
 pub(crate) static TRANSCRIPT: Shape = Shape::new(read).marked(r#""tool_use""#);
 static PROMPTS: Shape = Shape::new(read_prompt);
 
+pub(crate) fn roots(machine: &Machine) -> Vec<PathBuf> {
+    [machine.moved("CLAUDE_CONFIG_DIR", ".claude"), vec![machine.home.join(".config/claude")]].concat()
+}
+
 /// `backups/` is left out: it holds copies of `.claude.json`, which can hold the key that the host signs in with.
 fn stores(machine: &Machine) -> Vec<Store> {
-    let mut roots = machine.moved("CLAUDE_CONFIG_DIR", ".claude");
-    roots.push(machine.home.join(".config/claude"));
     let layouts = vec![
         Layout::subagent("projects/*/agent-*.jsonl", Format::Lines(&TRANSCRIPT)),
         Layout::transcript("projects/*/{session}.jsonl", Format::Lines(&TRANSCRIPT)),
@@ -35,7 +39,7 @@ fn stores(machine: &Machine) -> Vec<Store> {
         Layout::side("todos/*.json", Format::Document(&ANY_JSON), Route::Reply),
         Layout::side("tasks/*/*.json", Format::Document(&ANY_JSON), Route::Reply),
     ];
-    vec![Store { roots, layouts }]
+    vec![Store { roots: roots(machine), layouts }]
 }
 
 fn read(record: Value<'_>, sink: &mut Sink<'_>) {

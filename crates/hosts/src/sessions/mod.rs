@@ -3,6 +3,7 @@
 mod entry;
 mod layout;
 mod places;
+mod running;
 mod timeline;
 
 use std::path::{Path, PathBuf};
@@ -14,6 +15,7 @@ use crate::files::Machine;
 
 pub use entry::{Entry, Kind, Tokens};
 pub use layout::Layout;
+pub use running::{Announcement, announcement_folders};
 pub(crate) use timeline::Sink;
 pub use timeline::{Timeline, parse_time};
 

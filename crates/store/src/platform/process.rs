@@ -4,6 +4,8 @@ use std::ffi::OsStr;
 use std::io;
 use std::process::{Child, Command, ExitStatus};
 
+pub use super::writers::Writers;
+
 /// A child and its descendants.
 #[derive(Debug)]
 pub struct Family(u32);
@@ -54,6 +56,20 @@ pub fn command(program: &OsStr) -> Command {
         std::env::split_paths(&path).flat_map(in_folder).find(|file| file.is_file())
     };
     script().map_or_else(|| Command::new(program), Command::new)
+}
+
+/// Whether one of this user's processes has this id.
+#[cfg(unix)]
+pub fn is_running(id: u32) -> bool {
+    let process = i32::try_from(id).ok().and_then(rustix::process::Pid::from_raw);
+    process.is_some_and(|process| rustix::process::test_kill_process(process).is_ok())
+}
+
+/// Whether a process has this id, or it cannot be told.
+#[cfg(not(unix))]
+pub fn is_running(id: u32) -> bool {
+    let listed = Command::new("tasklist").args(["/NH", "/FO", "CSV", "/FI", &format!("PID eq {id}")]).output();
+    listed.map_or(true, |listed| String::from_utf8_lossy(&listed.stdout).contains(&format!("\"{id}\"")))
 }
 
 /// The code that a shell would report: 128 plus the number of the signal, if one ended the program.
