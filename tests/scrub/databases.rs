@@ -38,7 +38,7 @@ fn rows_indexes_logs_and_free_pages_are_all_cleared() {
         );
         let path = database(&sandbox, ".codex/notes.sqlite", journal, &sql);
         assert_eq!(statuses(&scrub(&sandbox, &["--format", "json"])), ["scrubbed"]);
-        assert_eq!(holders(&sandbox, &secret), [PathBuf::new(); 0]);
+        assert_eq!(holders(&sandbox, &secret), NO_FILES);
         assert_eq!(
             query(&path, "SELECT body || typeof(data) || data || edits FROM notes"),
             format!("use {mask}blob{mask}0")

@@ -20,7 +20,7 @@ fn the_captured_stores_lose_every_copy_and_nothing_else() {
     assert!(outcome.stdout.contains("no substitute for rotating"));
     assert_eq!(secret_findings(&sandbox), [Value::Null; 0]);
     for canary in &canaries {
-        assert_eq!(holders(&sandbox, &canary.secret), [PathBuf::new(); 0], "{}", canary.word);
+        assert_eq!(holders(&sandbox, &canary.secret), NO_FILES, "{}", canary.word);
         assert!(!outcome.stdout.contains(&canary.secret[4..20]));
     }
     let after = stores(&sandbox);
@@ -85,7 +85,8 @@ fn every_container_and_line_ending_is_kept() {
     let utf16 = |text: &str, to_bytes: fn(u16) -> [u8; 2]| {
         format!("\u{feff}{text}").encode_utf16().flat_map(to_bytes).collect()
     };
-    let forms: [&dyn Fn(&str) -> Vec<u8>; 5] = [
+    type Form<'a> = &'a dyn Fn(&str) -> Vec<u8>;
+    let forms: [Form<'_>; 5] = [
         &|text| format!("\u{feff}{}", text.replace('\n', "\r\n")).into(),
         &|text| utf16(text, u16::to_le_bytes),
         &|text| utf16(text, u16::to_be_bytes),

@@ -15,7 +15,7 @@ fn resumes_after_a_scrub(host: &str) {
     let outcome = sandbox.run(&["scrub", "--yes"]);
     assert_eq!(outcome.code, 0, "{outcome:?}");
     assert_eq!(secret_findings(&sandbox), [Value::Null; 0]);
-    assert_eq!([holders(&sandbox, &typed), holders(&sandbox, &printed)].concat(), [PathBuf::new(); 0]);
+    assert_eq!([holders(&sandbox, &typed), holders(&sandbox, &printed)].concat(), NO_FILES);
 
     let second = sandbox.drive(host).option("--resume").prompt("which bird was it?");
     assert_eq!(second.outcome.code, 0, "{:?}", second.outcome);

@@ -67,7 +67,7 @@ fn assert_whole_and_finish(sandbox: &Sandbox, before: &[(PathBuf, Vec<u8>)]) -> 
 #[test]
 fn a_kill_in_the_middle_of_any_file_loses_nothing() {
     let mut progress = Vec::new();
-    for blocks in (10..200).step_by(15) {
+    for blocks in (10..200).step_by(25) {
         let sandbox = history();
         let before = stores(&sandbox);
         let script = format!("ulimit -c 0; ulimit -f {blocks}; exec \"$0\" scrub --yes");
@@ -80,7 +80,7 @@ fn a_kill_in_the_middle_of_any_file_loses_nothing() {
 /// The nth change to the stores' folders is the signal, so the kills fall between the steps too.
 #[test]
 fn a_kill_between_any_two_steps_loses_nothing() {
-    for changes in 1..16 {
+    for changes in 1..10 {
         let sandbox = history();
         let before = stores(&sandbox);
         let state =

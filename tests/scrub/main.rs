@@ -19,6 +19,7 @@ use serde_json::{Value, json};
 
 const SESSION: &str = "3f2b8c1e-5d4a-4e6f-9a7b-0c1d2e3f4a5b";
 const OTHER_SESSION: &str = "7a1c9e4d-2b3f-4c5a-8d6e-1f0a9b8c7d6e";
+const NO_FILES: [PathBuf; 0] = [];
 
 fn token(seed: u64) -> String {
     samples::generate("github-token", &mut Rng::with_seed(seed))

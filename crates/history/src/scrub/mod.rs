@@ -93,7 +93,7 @@ pub fn plan<'a>(listing: &'a Listing, scan: &Scan<'_>, scope: Scope<'a>) -> Plan
         }
         let rewind = Target { file, copies: edits.rewind_copies, status: Status::Rewind, edits: Edits::default() };
         let status = edits.failure.clone().map_or(Status::Planned, Status::Failed);
-        targets.extend(edits.changes_file().then(|| Target { file, copies: edits.copies, status, edits }));
+        targets.extend(edits.changes_file().then_some(Target { file, copies: edits.copies, status, edits }));
         targets.extend(Some(rewind).filter(|rewind| rewind.copies > 0));
     }
     let gaps = BTreeSet::from_iter(listing.gaps.iter().cloned().chain(survey.gaps).chain(found.gaps));
