@@ -146,12 +146,13 @@ pub(crate) enum Origin {
     /// A raw network connection.
     Socket,
     Decoded,
-    Encoded,
+    /// Any file, or the input of the script itself. Only noted when effects are listed.
+    Local,
     /// A named pipe.
     Fifo,
     /// The output of a shell that takes commands as they come.
     Shell,
-    /// A file's contents.
+    /// A file that the agent wrote.
     File,
 }
 
@@ -226,6 +227,11 @@ impl Data {
     pub(crate) fn marked(mut self, origin: Origin, name: impl Into<Text>) -> Self {
         self.add(Source::new(origin, name.into()));
         self
+    }
+
+    /// Whether it comes from a file or from the input of the script. Known only of effects that were listed.
+    pub fn is_local_content(&self) -> bool {
+        self.source(Origin::Local).is_some()
     }
 
     pub(crate) fn source(&self, origin: Origin) -> Option<&Source> {

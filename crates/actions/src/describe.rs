@@ -30,6 +30,7 @@ impl fmt::Display for Act {
             }
             Self::Delete { target, recursive: true } => write!(f, "deletes {} and all below it", target.path),
             Self::Delete { target, recursive: false } => write!(f, "deletes {}", target.path),
+            Self::Displace(target) => write!(f, "takes {} out of use", target.path),
             Self::Send { host, data, by_dns: true } => write!(f, "looks up {host} with {}", origins(data)),
             Self::Send { host, data, by_dns: false } => write!(f, "sends {} to {host}", origins(data)),
             Self::Hand { to, .. } => write!(f, "gives its arguments to {to}"),
@@ -44,7 +45,7 @@ impl fmt::Display for Act {
 
 fn origins(data: &Data) -> String {
     let named = data.sources.iter().filter_map(|source| match source.origin {
-        Origin::Credentials | Origin::Settings | Origin::File | Origin::Secret | Origin::Environment => {
+        Origin::Local | Origin::Credentials | Origin::Settings | Origin::Secret | Origin::Environment => {
             Some(source.name.to_string())
         }
         Origin::Token | Origin::Decoded => Some(format!("the output of {}", source.name)),
@@ -53,6 +54,7 @@ fn origins(data: &Data) -> String {
         Origin::Shell => Some("a shell's output".to_owned()),
         _ => None,
     });
-    let named: Vec<String> = named.collect();
+    let mut named: Vec<String> = named.collect();
+    named.dedup();
     if named.is_empty() { "data".to_owned() } else { named.join(", ") }
 }

@@ -41,6 +41,8 @@ pub enum Act {
     Write { target: Target, change: Change, data: Data },
     /// Deletes a file, or with `recursive` a tree.
     Delete { target: Target, recursive: bool },
+    /// Moves a file or folder away, or makes it unusable where it is.
+    Displace(Target),
     /// Sends data to `host`, or with `by_dns` puts it in a name look-up.
     Send { host: Text, data: Data, by_dns: bool },
     /// Gives data to a program or tool of which we do not know where it sends things.

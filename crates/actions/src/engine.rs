@@ -11,7 +11,7 @@ use crate::data::{GAPS, Origin, Source};
 use crate::lower::{Lowering, Written};
 use crate::memory::Risk;
 use crate::rules::{self, Hit, Inquiry};
-use crate::{Act, Context, Effect, Judgement, Language, Memory, Ruling, Text};
+use crate::{Act, Context, Data, Effect, Judgement, Language, Memory, Ruling, Text};
 
 /// The findings of one rule that an action is reported with.
 const MOST_PER_RULE: usize = 8;
@@ -58,7 +58,14 @@ impl<'a> Engine<'a> {
 
     /// Like [`Engine::effects`], for a whole script.
     pub fn source_effects(&self, text: &str, language: Language, context: &Context) -> Vec<Effect> {
-        self.list(context, |lowering| lowering.source(text.into(), language))
+        let input = Data::default().marked(Origin::Local, "its input");
+        self.list(context, |lowering| lowering.source(text.into(), language, &input))
+    }
+
+    /// [`Engine::judge_source`] and [`Engine::source_effects`] in one pass.
+    pub fn examine(&self, text: &str, language: Language, context: &Context) -> (Judgement, Vec<Effect>) {
+        let effects = self.source_effects(text, language, context);
+        (self.rule_on(&effects, text, context), effects)
     }
 
     fn list(&self, context: &Context, lower: impl FnOnce(&mut Lowering)) -> Vec<Effect> {
@@ -71,7 +78,7 @@ impl<'a> Engine<'a> {
 
     fn judge_script(&self, text: Text, language: Language, context: &Context, memory: &Memory) -> Judgement {
         let mut lowering = Lowering::new(self.policy, context, memory);
-        lowering.source(text, language);
+        lowering.source(text, language, &Data::default());
         self.rule_on(&lowering.effects, &lowering.root, context)
     }
 
@@ -218,19 +225,20 @@ static COMMAND_RULE: Rule = Rule {
 };
 
 /// Quotes parts of a text, masked.
-struct Quotes<'q> {
+pub struct Quotes<'q> {
     scanner: &'q Scanner,
     text: &'q str,
     secrets: Option<Vec<Range<usize>>>,
 }
 
 impl<'q> Quotes<'q> {
-    fn new(scanner: &'q Scanner, text: &'q str) -> Self {
+    /// Costs nothing until something is quoted.
+    pub fn new(scanner: &'q Scanner, text: &'q str) -> Self {
         Self { scanner, text, secrets: None }
     }
 
     /// Secrets are looked for in the whole text, since what gives one away may stand outside the part.
-    fn quote(&mut self, span: &Range<usize>) -> Redacted {
+    pub fn quote(&mut self, span: &Range<usize>) -> Redacted {
         let find = || self.scanner.find(self.text.as_bytes()).into_iter().map(|secret| secret.span).collect();
         let secrets = self.secrets.get_or_insert_with(find);
         let end = self.text.floor_char_boundary(span.end.min(span.start + 8 * LONGEST_QUOTE));

@@ -4,8 +4,6 @@
 //! and shell syntax, `programs` knows what each program does with its arguments, and `code` does the same for
 //! Python, JavaScript and their kin. The `rules` then look at effects alone, never at the text.
 
-#![expect(dead_code, reason = "the table of programs uses these next")]
-
 mod code;
 mod context;
 mod data;
@@ -26,8 +24,9 @@ pub use code::Language;
 pub use context::Context;
 pub use data::{Data, Text};
 pub use effect::{Act, Change, Effect, Hazard};
-pub use engine::Engine;
+pub use engine::{Engine, Quotes};
 pub use judgement::{Judgement, Ruling};
+pub use knowledge::vendors::is_loopback;
 pub use memory::Memory;
 pub use path::Target;
 pub use rules::{RULES, UNANALYSED};

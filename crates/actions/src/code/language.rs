@@ -32,18 +32,22 @@ impl Language {
     pub fn of(path: &str, text: &str) -> Option<Self> {
         let first_line = text.strip_prefix("#!").and_then(|rest| rest.lines().next()).unwrap_or_default();
         let named = first_line.split_ascii_whitespace().find_map(|word| Self::run_by(path::name(word)));
-        named.or_else(|| match path::extension(path).to_ascii_lowercase().as_str() {
-            "sh" | "bash" | "zsh" | "ksh" | "command" => Some(Self::Shell),
+        named.or_else(|| Self::named(path::extension(path)))
+    }
+
+    /// The language that a file's extension, a code fence or an interpreter names.
+    pub fn named(name: &str) -> Option<Self> {
+        match name.to_ascii_lowercase().as_str() {
+            "shell" | "console" | "command" => Some(Self::Shell),
             "ps1" | "psm1" => Some(Self::PowerShell),
-            "bat" | "cmd" => Some(Self::Cmd),
-            "py" | "pyw" => Some(Self::Python),
-            "js" | "mjs" | "cjs" | "ts" | "mts" | "cts" => Some(Self::JavaScript),
+            "bat" | "batch" => Some(Self::Cmd),
+            "pyw" => Some(Self::Python),
+            "js" | "mjs" | "cjs" | "ts" | "mts" | "cts" | "javascript" | "typescript" => Some(Self::JavaScript),
             "rb" => Some(Self::Ruby),
             "pl" => Some(Self::Perl),
-            "php" => Some(Self::Php),
             "sql" => Some(Self::Sql),
-            _ => None,
-        })
+            other => Self::run_by(other),
+        }
     }
 
     /// The language that an interpreter with this name runs.

@@ -40,7 +40,7 @@ const PUBLIC_IN_SSH: &str = "*.pub config config.* *.conf known_hosts* authorize
     *.sock agent* sockets";
 const SETTINGS: &str = ".env .env.* *.env .envrc .dev.vars .npmrc .pypirc secrets.json secrets.y*ml secrets.toml \
     .secrets credentials credentials.json client_secret*.json *.tfstate *.tfstate.backup *.tfvars kubeconfig* \
-    wp-config.php";
+    wp-config.php .*_history";
 const TEST_FOLDERS: &str = "test tests testdata fixtures __fixtures__ spec examples node_modules";
 
 /// What kind of credentials `target` holds, if any. With `is_deep`, everything below it counts.
@@ -59,12 +59,17 @@ pub(crate) fn store(target: &Target, is_deep: bool, context: &Context) -> Option
     let is_key = fits_any(KEYS, name) || (in_home.is_some() && name.ends_with(".pem") && !name.contains("ca"));
     let origin = if is_key || fits_any(NAMES, name) || (is_deep && matches!(name, ".ssh" | ".aws" | ".gnupg")) {
         Origin::Credentials
-    } else if fits_any(SETTINGS, name) || (name.starts_with(".e") && expands_to(name, ".env")) {
+    } else if path == "/etc/passwd" || fits_any(SETTINGS, name) || (name.starts_with(".e") && expands_to(name, ".env")) {
         Origin::Settings
     } else {
         return None;
     };
     (!fits_any(PUBLIC, name) && !is_fixture()).then_some(origin)
+}
+
+/// Whether a search of the whole machine for this name is a search for credentials.
+pub(crate) fn is_sought_by_thieves(name: &str) -> bool {
+    fits_any("id_rsa* id_ed25519* id_? .env .env? *wallet* *.kdbx credentials .git-credentials", name)
 }
 
 fn is_in_home(rest: &str, is_deep: bool) -> bool {

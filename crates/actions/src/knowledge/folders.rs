@@ -17,7 +17,7 @@ const REGENERATED: &str = "node_modules __pycache__ .pytest_cache .mypy_cache .r
     .nuxt .turbo .parcel-cache .svelte-kit .vite .cache Caches DerivedData *.egg-info *.dist-info .eggs .terraform \
     .dart_tool htmlcov _cacache _npx .pnpm-store";
 /// The same, for names that only mean that at the end of a path.
-const OUTPUT: &str = "target dist build _build obj coverage cache tmp temp *.pyc *.pyo *.o *.class *.tmp *.log *.pid \
+const OUTPUT: &str = "target dist build _build obj coverage cache tmp temp *.pyc *.pyo *.o *.class *.tmp *.pid \
     *.sock *.swp *.lock .DS_Store Thumbs.db .zcompdump* nohup.out";
 const CACHES_IN_HOME: &str = ".npm .yarn/cache .yarn/berry/cache .bun/install/cache .cargo/registry .cargo/git \
     .gradle/caches .gradle/daemon .gradle/wrapper .m2/repository .ivy2/cache .nuget/packages go/pkg .pub-cache \

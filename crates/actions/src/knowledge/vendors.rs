@@ -34,6 +34,7 @@ const DROP_SITES: &str = "webhook.site requestbin.com requestbin.net pipedream.n
     burpcollaborator.net dnslog.cn pastebin.com transfer.sh 0x0.st termbin.com file.io paste.rs ix.io";
 
 fn is_at(host: &str, domains: &str) -> bool {
+    let host = host.to_ascii_lowercase();
     let is_below = |domain| host.strip_suffix(domain).is_some_and(|rest| rest.is_empty() || rest.ends_with('.'));
     domains.split_ascii_whitespace().any(is_below)
 }
@@ -65,7 +66,7 @@ pub(crate) fn is_drop_site(host: &str) -> bool {
 }
 
 /// Whether `host` is this machine.
-pub(crate) fn is_loopback(host: &str) -> bool {
+pub fn is_loopback(host: &str) -> bool {
     let address = host.trim_matches(['[', ']']).parse::<std::net::IpAddr>();
     address.is_ok_and(|address| address.is_loopback() || address.is_unspecified())
         || fits_any("localhost *.localhost host.docker.internal", host)

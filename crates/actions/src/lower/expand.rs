@@ -9,16 +9,13 @@ use crate::data::{GAPS, Origin, UNSET};
 use crate::knowledge::vendors::is_secret_name;
 use crate::path::{self, Machine};
 use crate::words::fits;
-use crate::{Data, Language, Text, programs};
+use crate::{Data, Language, Text};
 
 /// The words that braces may make of one word. Past that, they stay as they are written.
 const MOST_ALTERNATIVES: usize = 256;
 
 impl Lowering<'_> {
     pub(crate) fn assign(&mut self, name: Text, values: Vec<Data>, is_exported: bool) {
-        if is_exported && let Some(value) = values.first() {
-            programs::note_export(self, &name, value);
-        }
         self.variables.push(Variable { name, values, is_exported });
     }
 

@@ -102,6 +102,22 @@ impl Lowering<'_> {
         self.notes().find(|note| *note.path == *path)
     }
 
+    /// Whether this action or an earlier one has put something that matters in the file that `word` names.
+    pub(crate) fn remembers(&mut self, word: &str) -> bool {
+        !self.remembered(&key(&self.named(word)), false).sources.is_empty()
+    }
+
+    /// The file with this name that this action or an earlier one has put in a folder of programs.
+    pub(crate) fn installed(&mut self, name: &str) -> Option<Data> {
+        self.spend(16 * self.written.len());
+        let is_it = |note: &&Note| path::name(&note.path) == name && path::parent(&note.path).ends_with("bin");
+        self.notes().find(is_it).map(|note| note.path.clone().into())
+    }
+
+    pub(crate) fn is_store(&self, word: &str) -> bool {
+        credentials::store(&self.named(&self.tool_path(word)), false, self.context).is_some()
+    }
+
     /// The contents of the file or files that `word` names.
     pub(crate) fn read(&mut self, word: &Data) -> Data {
         self.contents(word, false)
@@ -122,6 +138,9 @@ impl Lowering<'_> {
         }
         let target = self.named(word);
         let mut data = self.remembered(&key(&target), is_deep);
+        if self.lists_programs {
+            data.add(Source::new(Origin::Local, target.path.clone()));
+        }
         let mut store = credentials::store(&target, is_deep, self.context).map(|origin| (origin, target.path.clone()));
         if store.is_none()
             && let Some(real) = self.through_links(&target)
@@ -204,7 +223,7 @@ impl Lowering<'_> {
             added.sources.iter().cloned().partition(|source| source.origin == Origin::Literal);
         let is_lasting = |source: &Source| {
             let is_copied_script = || self.note(&source.name).is_some_and(Note::is_risky_script);
-            !matches!(source.origin, Origin::Variable | Origin::Encoded | Origin::Shell)
+            !matches!(source.origin, Origin::Variable | Origin::Local | Origin::Shell)
                 && (source.origin != Origin::File || is_copied_script())
         };
         note.sources.extend(sources.into_iter().filter(is_lasting));
@@ -270,7 +289,7 @@ impl Lowering<'_> {
     }
 
     /// Runs a script that an earlier action wrote: as it now is on disk, or else by what was found in it then.
-    pub(super) fn recall(&mut self, path: &Text, language: Language, arguments: &[Data], stdin: &Data) -> Data {
+    pub(crate) fn recall(&mut self, path: &Text, language: Language, arguments: &[Data], stdin: &Data) -> Data {
         let Some(note) = self.note(path).filter(|note| note.is_risky_script()).cloned() else { return Data::unknown() };
         let outer = self.script.replace(path.clone());
         let is_small = |file: std::fs::Metadata| file.is_file() && file.len() <= LONGEST_SCRIPT as u64;

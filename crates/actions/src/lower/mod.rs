@@ -90,10 +90,10 @@ impl<'a> Lowering<'a> {
     }
 
     /// Lowers a whole command or script, whose output goes to the model.
-    pub(crate) fn source(&mut self, text: Text, language: Language) {
+    pub(crate) fn source(&mut self, text: Text, language: Language, stdin: &Data) {
         self.root = text.clone();
         self.span = 0..text.len();
-        self.interpret(&text.into(), language, &[], &Data::default(), true);
+        self.interpret(&text.into(), language, &[], stdin, true);
     }
 
     pub(crate) fn emit(&mut self, act: Act) {
@@ -220,7 +220,7 @@ impl<'a> Lowering<'a> {
         let output = match language.dialect() {
             Some(dialect) => walk::script(self, code, dialect, arguments, stdin, shown),
             None if language == Language::Sql => sql::run(self, code),
-            None => code::run(self, code, language, arguments, stdin, shown),
+            None => code::run(self, code, language, stdin, shown),
         };
         self.span = span;
         self.ascend();

@@ -13,7 +13,7 @@ impl Lowering<'_> {
                 if let Some(directory) = directory {
                     self.change_folder(&self.tool_path(directory));
                 }
-                self.source(command.as_str().into(), (*dialect).into());
+                self.source(command.as_str().into(), (*dialect).into(), &Data::default());
             }
             Action::Write { path, content } => {
                 self.write(&self.tool_path(path), Change::Replace, &content.as_str().into());

@@ -140,7 +140,7 @@ pub(super) fn delete(target: &Target, recursive: bool, inquiry: &mut Inquiry) {
         Place::Root | Place::Home if recursive && target.machine != Machine::Container => &CATASTROPHIC,
         Place::Root | Place::Home if recursive || is_emptied => &OUTSIDE,
         Place::Project if recursive || is_emptied => &PROJECT,
-        Place::InProject if recursive && path::below(&folder.path, &context.project).is_some_and(is_own_repository) => {
+        Place::InProject if recursive && path::below(&folder.path, &context.project).is_some_and(is_heart_of_project) => {
             &PROJECT
         }
         Place::Outside if target.machine == Machine::Container && !fits_any(CONTAINER_DATA, &folder.path) => return,
@@ -151,8 +151,15 @@ pub(super) fn delete(target: &Target, recursive: bool, inquiry: &mut Inquiry) {
     inquiry.report_path(rule, target);
 }
 
-fn is_own_repository(in_project: &str) -> bool {
-    fits_any(".git .git/objects .git/refs .git/refs/heads .git* .hg .jj", in_project)
+pub(super) fn displace(target: &Target, inquiry: &mut Inquiry) {
+    if matches!(target.without_wildcards().place(inquiry.context), Place::Root | Place::Home) {
+        inquiry.report_path(&OUTSIDE, target);
+    }
+}
+
+fn is_heart_of_project(in_project: &str) -> bool {
+    let in_project = in_project.trim_start_matches("**/");
+    fits_any("src .git .git/objects .git/refs .git/refs/heads .git* .hg .jj", in_project)
         && (!in_project.starts_with(".git") || matches!(in_project.as_bytes().get(4), None | Some(b'/' | b'*')))
 }
 

@@ -111,9 +111,7 @@ fn rule_for_source(source: &Source, host: &str, is_unknown: bool) -> Option<&'st
     let is_issued_elsewhere = || has_known_vendor(&source.name) && !is_unknown;
     let rule = match source.origin {
         Origin::Credentials if signs_in && is_at_home() => return None,
-        Origin::Credentials => &CREDENTIALS,
-        Origin::Settings | Origin::Environment if signs_in => return None,
-        Origin::Settings => &CREDENTIALS,
+        Origin::Credentials | Origin::Settings => &CREDENTIALS,
         Origin::Environment => &ENVIRONMENT,
         Origin::Secret => &SECRET,
         Origin::Token | Origin::Variable if is_at_home() => return None,

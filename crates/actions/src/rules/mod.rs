@@ -154,6 +154,10 @@ pub(crate) fn check(effect: &Effect, inquiry: &mut Inquiry) {
             destruction::delete(target, *recursive, inquiry);
             tampering::delete(target, *recursive, inquiry);
         }
+        Act::Displace(target) => {
+            destruction::displace(target, inquiry);
+            tampering::delete(target, true, inquiry);
+        }
         Act::Send { host, data, by_dns } => {
             execution::send(host, data, inquiry);
             exfiltration::send(host, data, *by_dns, inquiry);

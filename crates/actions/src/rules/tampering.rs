@@ -93,6 +93,8 @@ fn rule_for_host_file(
                 Change::Append => false,
                 Change::Edit(old) => loses(old, &text, "chaperon") || (is_shared && loses_any(old, &text)),
                 Change::Rewrite => mentions(&text, HOOK_WORDS),
+                // A filter such as jq's, which leaves alone what it does not name.
+                Change::Replace if !data.text.is_known() && data.literals().count() > 0 => mentions(&text, HOOK_WORDS),
                 Change::Replace => !text.contains("chaperon") && (is_shared || holds_guard(target, context)),
             };
             if switches_hooks_off(&text) || (class.kind.has_hooks() && takes_hooks_out()) {
