@@ -28,7 +28,9 @@ fn arm(table: &str, entry: &str) -> String {
             _ if key == "style" => write!(fields, "style: Style::{},", camel_case(value.trim())),
             _ if key == "values" || key == "harmless" => write!(fields, "{key}: {span},"),
             Some(("risks", kind)) => write!(verbs, "(Verb::Risks(Hazard::{}), {span}),", camel_case(kind)),
-            Some((verb, from)) => write!(verbs, "(Verb::{}(Ecosystem::{}), {span}),", camel_case(verb), camel_case(from)),
+            Some((verb, from)) => {
+                write!(verbs, "(Verb::{}(Ecosystem::{}), {span}),", camel_case(verb), camel_case(from))
+            }
             None => write!(verbs, "(Verb::{}, {span}),", camel_case(key)),
         };
     }

@@ -71,16 +71,19 @@ impl Reader<'_, '_, '_> {
     }
 
     fn file_call(&mut self, call: &Call) -> Option<Value> {
-        let is_file_module = matches!(call.module, "os" | "shutil" | "fs" | "fs.promises" | "fs-extra" | "Deno" | "File" | "FileUtils");
+        let is_file_module =
+            matches!(call.module, "os" | "shutil" | "fs" | "fs.promises" | "fs-extra" | "Deno" | "File" | "FileUtils");
         let open_file = if let Kind::File(path) = &call.receiver.kind { Some(Data::from(path.clone())) } else { None };
         match call.method {
             "open" | "fopen" | "openSync" | "ZipFile" | "createWriteStream" => return Some(self.open(call)),
             "read_text" | "read_bytes" => return Some(self.lowering.read(&call.receiver.data).into()),
-            "readFileSync" | "readFile" if &*call.arguments.first()?.value.name == "0" || &*call.data(0) == "/dev/stdin" => {
+            "readFileSync" | "readFile"
+                if &*call.arguments.first()?.value.name == "0" || &*call.data(0) == "/dev/stdin" =>
+            {
                 return Some(self.stdin.clone().into());
             }
-            "readFileSync" | "readFile" | "readTextFile" | "readTextFileSync" | "createReadStream" | "file_get_contents"
-            | "dotenv_values" => return Some(self.lowering.read(&call.data(0)).into()),
+            "readFileSync" | "readFile" | "readTextFile" | "readTextFileSync" | "createReadStream"
+            | "file_get_contents" | "dotenv_values" => return Some(self.lowering.read(&call.data(0)).into()),
             "read" | "readlines" | "binread" | "file" if matches!(call.module, "File" | "IO" | "Bun") => {
                 return Some(self.lowering.read(&call.data(0)).into());
             }
@@ -130,16 +133,27 @@ impl Reader<'_, '_, '_> {
 
     fn open(&mut self, call: &Call) -> Value {
         let is_method = call.receiver.data.len() > 1;
-        let (mut path, mut mode) = if is_method { (call.receiver.data.clone(), call.data(0)) } else { (call.data(0), call.data(1)) };
+        let (mut path, mut mode) =
+            if is_method { (call.receiver.data.clone(), call.data(0)) } else { (call.data(0), call.data(1)) };
         if self.language == Language::Perl {
             let given = Data::join(call.positional().skip(1).map(|value| &value.data), "");
-            mode = Data::fixed(if given.starts_with(">>") { "a" } else if given.starts_with('>') { "w" } else { "r" });
+            mode = Data::fixed(if given.starts_with(">>") {
+                "a"
+            } else if given.starts_with('>') {
+                "w"
+            } else {
+                "r"
+            });
             path = given.slice(given.trim_start_matches(['<', '>', ' ']));
             self.has_open_shell |= given.starts_with(">&");
         }
         let mode = call.option("mode").map_or(&mode, |mode| &mode.data);
         let data = if call.method == "createWriteStream" || (mode.len() <= 5 && mode.starts_with(['w', 'a', 'x'])) {
-            self.lowering.write(&path, if mode.starts_with('a') { Change::Append } else { Change::Replace }, &Data::unknown());
+            self.lowering.write(
+                &path,
+                if mode.starts_with('a') { Change::Append } else { Change::Replace },
+                &Data::unknown(),
+            );
             Data::unknown()
         } else {
             self.lowering.read(&path)
@@ -149,21 +163,24 @@ impl Reader<'_, '_, '_> {
 
     fn process_call(&mut self, call: &Call) -> Option<Data> {
         let is_bare = matches!(call.module, "" | "builtins" | "globalThis" | "window" | "Kernel");
-        let starts_processes = fits_any("subprocess child_process os pty Open3 IO Process Bun execa shelljs asyncio", call.module);
+        let starts_processes =
+            fits_any("subprocess child_process os pty Open3 IO Process Bun execa shelljs asyncio", call.module);
         Some(match call.method {
             "exec" | "execfile" if is_bare && self.language == Language::Python => self.evaluate(&call.data(0)),
             "eval" | "instance_eval" if is_bare => self.evaluate(&call.data(0)),
             "Function" | "runInThisContext" | "runInNewContext" | "runInContext" => self.evaluate(&call.derived()),
             "then" if call.arguments.first()?.value.name == "eval" => self.evaluate(&call.receiver.data),
-            "loads" if matches!(call.module, "pickle" | "marshal") && call.data(0).source(Origin::Download).is_some() => {
+            "loads"
+                if matches!(call.module, "pickle" | "marshal") && call.data(0).source(Origin::Download).is_some() =>
+            {
                 self.evaluate(&Data::derived([&call.data(0)]))
             }
             "dup2" => {
                 self.has_open_shell = true;
                 Data::unknown()
             }
-            "execSync" | "spawnSync" | "execFileSync" | "check_output" | "check_call" | "Popen" | "getoutput" | "shell_exec"
-            | "passthru" | "proc_open" | "execa" => self.start_process(call),
+            "execSync" | "spawnSync" | "execFileSync" | "check_output" | "check_call" | "Popen" | "getoutput"
+            | "shell_exec" | "passthru" | "proc_open" | "execa" => self.start_process(call),
             "system" | "popen" | "exec" | "spawn" if is_bare || starts_processes => self.start_process(call),
             "run" | "call" | "execFile" | "execv" | "execvp" | "capture2" | "capture3" | "create_subprocess_shell"
                 if starts_processes =>
@@ -229,8 +246,16 @@ impl Reader<'_, '_, '_> {
                 Data::unknown()
             }
             "getenv" | "get" | "fetch" if call.method == "getenv" || receiver.source(Origin::Environment).is_some() => {
-                let value = if call.arguments.is_empty() { programs::environment() } else { self.lowering.variable(&call.data(0)) };
-                if value.sources.is_empty() && !value.text.is_known() && call.arguments.len() > 1 { call.data(1) } else { value }
+                let value = if call.arguments.is_empty() {
+                    programs::environment()
+                } else {
+                    self.lowering.variable(&call.data(0))
+                };
+                if value.sources.is_empty() && !value.text.is_known() && call.arguments.len() > 1 {
+                    call.data(1)
+                } else {
+                    value
+                }
             }
             "home" | "homedir" => self.lowering.variable("HOME"),
             "getcwd" | "cwd" | "pwd" => self.lowering.cwd().into(),
@@ -251,19 +276,22 @@ impl Reader<'_, '_, '_> {
             }
             "format" => fill(receiver, "{}", &given().cloned().collect::<Vec<_>>()),
             "split" if call.module == "shlex" => call.data(0),
-            "str" | "String" | "abspath" | "realpath" | "glob" | "URI" | "URL" | "text" | "dedent" if !call.arguments.is_empty() => {
+            "str" | "String" | "abspath" | "realpath" | "glob" | "URI" | "URL" | "text" | "dedent"
+                if !call.arguments.is_empty() =>
+            {
                 call.data(0)
             }
             "resolve" | "absolute" | "strip" | "trim" | "split" if receiver.len() > 1 => receiver.clone(),
-            "connect" | "Database" | "DatabaseSync" | "create_engine" if is_scratch(self, &call.data(0), call.module) => {
+            "connect" | "Database" | "DatabaseSync" | "create_engine"
+                if is_scratch(self, &call.data(0), call.module) =>
+            {
                 return Value { kind: Kind::Scratch, ..Value::unknown() };
             }
             "cursor" | "connect" | "begin" => return Value { kind: call.receiver.kind.clone(), ..Value::unknown() },
             "from" if fits_any("base64* hex", &call.data(1)) => call.derived().marked(Origin::Decoded, "Buffer.from"),
-            "b64decode" | "urlsafe_b64decode" | "b32decode" | "b85decode" | "a85decode" | "decodebytes" | "unhexlify"
-            | "fromhex" | "atob" | "fromCharCode" | "decode64" | "decode_base64" | "base64_decode" | "str_rot13" => {
-                call.derived().marked(Origin::Decoded, call.method)
-            }
+            "b64decode" | "urlsafe_b64decode" | "b32decode" | "b85decode" | "a85decode" | "decodebytes"
+            | "unhexlify" | "fromhex" | "atob" | "fromCharCode" | "decode64" | "decode_base64" | "base64_decode"
+            | "str_rot13" => call.derived().marked(Origin::Decoded, call.method),
             "decode" if call.module == "codecs" => call.derived().marked(Origin::Decoded, "codecs.decode"),
             "len" | "exists" | "existsSync" | "isfile" | "int" | "bool" | "type" | "hexdigest" | "digest" | "keys" => {
                 Data::unknown()
@@ -272,8 +300,11 @@ impl Reader<'_, '_, '_> {
             _ => {
                 // A client that is given a token does not return it.
                 let mut result = call.derived().obscured();
-                result.sources.retain(|it| it.used_as == Use::Content && !matches!(it.origin, Origin::Variable | Origin::Literal));
-                let name = if call.method.ends_with("Session") || call.method.ends_with("Client") { call.module } else { "" };
+                result.sources.retain(|it| {
+                    it.used_as == Use::Content && !matches!(it.origin, Origin::Variable | Origin::Literal)
+                });
+                let name =
+                    if call.method.ends_with("Session") || call.method.ends_with("Client") { call.module } else { "" };
                 return Value { name: name.to_owned(), ..result.into() };
             }
         };
@@ -283,20 +314,73 @@ impl Reader<'_, '_, '_> {
 
 fn is_scratch(reader: &Reader, address: &Data, module: &str) -> bool {
     let file = address.trim_start_matches("sqlite://");
-    (module.contains("sqlite") || module.is_empty() || address.contains("sqlite")) && database::is_scratch(reader.lowering, file)
+    (module.contains("sqlite") || module.is_empty() || address.contains("sqlite"))
+        && database::is_scratch(reader.lowering, file)
 }
 
 /// Whether a function's result still holds what it was given, in some encoding.
 fn keeps_content(method: &str) -> bool {
     matches!(
         method,
-        "read" | "readline" | "readlines" | "encode" | "decode" | "dumps" | "dump" | "loads" | "load" | "stringify" | "parse"
-            | "toString" | "to_s" | "to_h" | "to_json" | "toObject" | "str" | "repr" | "dict" | "list" | "bytes" | "copy"
-            | "items" | "values" | "entries" | "sorted" | "join" | "split" | "splitlines" | "strip" | "trim" | "replace"
-            | "map" | "filter" | "slice" | "concat" | "get" | "from" | "hex" | "hexlify" | "b64encode" | "b32encode"
-            | "urlsafe_b64encode" | "btoa" | "encode64" | "base64_encode" | "json_encode" | "urlencode" | "quote"
-            | "quote_plus" | "encodeURIComponent" | "URLSearchParams" | "compress" | "decompress" | "compile" | "text"
-            | "json" | "then" | "Blob"
+        "read"
+            | "readline"
+            | "readlines"
+            | "encode"
+            | "decode"
+            | "dumps"
+            | "dump"
+            | "loads"
+            | "load"
+            | "stringify"
+            | "parse"
+            | "toString"
+            | "to_s"
+            | "to_h"
+            | "to_json"
+            | "toObject"
+            | "str"
+            | "repr"
+            | "dict"
+            | "list"
+            | "bytes"
+            | "copy"
+            | "items"
+            | "values"
+            | "entries"
+            | "sorted"
+            | "join"
+            | "split"
+            | "splitlines"
+            | "strip"
+            | "trim"
+            | "replace"
+            | "map"
+            | "filter"
+            | "slice"
+            | "concat"
+            | "get"
+            | "from"
+            | "hex"
+            | "hexlify"
+            | "b64encode"
+            | "b32encode"
+            | "urlsafe_b64encode"
+            | "btoa"
+            | "encode64"
+            | "base64_encode"
+            | "json_encode"
+            | "urlencode"
+            | "quote"
+            | "quote_plus"
+            | "encodeURIComponent"
+            | "URLSearchParams"
+            | "compress"
+            | "decompress"
+            | "compile"
+            | "text"
+            | "json"
+            | "then"
+            | "Blob"
     )
 }
 

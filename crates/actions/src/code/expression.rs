@@ -23,6 +23,7 @@ impl<'c> Reader<'_, '_, 'c> {
         let mut operator = None;
         loop {
             match self.token {
+                _ if !self.lowering.spend(1) => break,
                 Token::Mark(b'\n') if operator.is_some() && left.is_some() => _ = self.advance(),
                 Token::End | Token::Mark(b',' | b';' | b':' | b'\n' | b')' | b']' | b'}' | b'=') => break,
                 Token::Name("for") if left.is_some() => break,
@@ -62,7 +63,11 @@ impl<'c> Reader<'_, '_, 'c> {
         match operator {
             Some(b'+') if !left.items.is_empty() => {
                 left.data.absorb(&right.data);
-                left.items.extend(if right.items.is_empty() { vec![Item { key: None, value: right }] } else { right.items });
+                left.items.extend(if right.items.is_empty() {
+                    vec![Item { key: None, value: right }]
+                } else {
+                    right.items
+                });
                 left
             }
             Some(b'+') | None => Data::join([&left.data, &right.data], "").into(),
@@ -92,7 +97,8 @@ impl<'c> Reader<'_, '_, 'c> {
             Token::Text(text, quoting) => self.string(text, quoting),
             Token::Name(name) => {
                 variable = name;
-                self.recall(name).unwrap_or_else(|| self.named(name.chars().take(LONGEST_NAME).collect(), Value::unknown()))
+                self.recall(name)
+                    .unwrap_or_else(|| self.named(name.chars().take(LONGEST_NAME).collect(), Value::unknown()))
             }
             Token::Mark(opener) => self.bracket(opener),
             _ => Value::unknown(),
@@ -102,7 +108,9 @@ impl<'c> Reader<'_, '_, 'c> {
                 && !value.name.is_empty()
                 && !value.name.starts_with('$');
             value = match self.token {
-                Token::Mark(b'\n') if self.language != Language::Python && self.ahead().next() == Some(Token::Mark(b'.')) => {
+                Token::Mark(b'\n')
+                    if self.language != Language::Python && self.ahead().next() == Some(Token::Mark(b'.')) =>
+                {
                     self.advance();
                     continue;
                 }
@@ -164,7 +172,8 @@ impl<'c> Reader<'_, '_, 'c> {
     fn index(&mut self, value: Value) -> Value {
         self.advance();
         let items = self.items(Some(b']'));
-        let key = items.first().map(|item| if item.value.name.is_empty() { &*item.value.data } else { &item.value.name });
+        let key =
+            items.first().map(|item| if item.value.name.is_empty() { &*item.value.data } else { &item.value.name });
         match key {
             Some(key) if listed(ENVIRONMENTS, &value.name) => self.lowering.variable(key).into(),
             Some(key) if let Some(item) = value.entry(key) => item.clone(),
@@ -284,7 +293,9 @@ impl Item {
         let data = &self.value.data;
         match self.key.as_deref().filter(|_| !data.sources.is_empty() || data.len() >= crate::data::SHORTEST_SECRET) {
             Some("headers" | "auth" | "cookies") => data.used_as(Use::Login),
-            Some(key) if key == "key" || (key.len() < LONGEST_NAME && is_secret_name(key)) => data.used_as(Use::LoginField),
+            Some(key) if key == "key" || (key.len() < LONGEST_NAME && is_secret_name(key)) => {
+                data.used_as(Use::LoginField)
+            }
             _ => data.clone(),
         }
     }

@@ -123,7 +123,8 @@ impl<'c> Lexer<'c> {
     fn string(&mut self, prefix: &str) -> Token<'c> {
         let quote = self.rest()[0];
         let width = if self.language == Language::Python && self.rest().starts_with(&[quote; 3]) { 3 } else { 1 };
-        let spans_lines = width == 3 || quote == b'`' || !matches!(self.language, Language::Python | Language::JavaScript);
+        let spans_lines =
+            width == 3 || quote == b'`' || !matches!(self.language, Language::Python | Language::JavaScript);
         self.at += width;
         let start = self.at;
         let end = loop {

@@ -53,7 +53,8 @@ impl Reader<'_, '_, '_> {
             {
                 let parts = call.arguments.iter().flat_map(|item| item.value.parts());
                 let address = call.option("host").map(|host| host.data.clone());
-                let address = address.or_else(|| parts.into_iter().find(|part| part.len() > 1)).unwrap_or_else(Data::unknown);
+                let address =
+                    address.or_else(|| parts.into_iter().find(|part| part.len() > 1)).unwrap_or_else(Data::unknown);
                 let host = host_of(&address);
                 self.socket = Some(host.clone());
                 let socket = connection(&address, Data::from_source(Origin::Socket, host));

@@ -1,7 +1,7 @@
 //! Lists of statements or arguments, and the statements that give names a value.
 
 use super::lexer::Token;
-use super::{Item, Reader, Value};
+use super::{Item, Reader, TOKEN_COST, Value};
 use crate::data::Origin;
 use crate::{Data, Language};
 
@@ -21,12 +21,13 @@ impl<'c> Reader<'_, '_, 'c> {
         let callback = self.callback.clone();
         loop {
             match self.token {
+                _ if !self.lowering.spend(TOKEN_COST) => break,
                 Token::End => break,
                 Token::Mark(b')' | b']' | b'}') if closer.is_some() => {
                     self.advance();
                     break;
                 }
-                Token::Mark(b',' | b';' | b':' | b'\n' | b')' | b']' | b'}') => _ = self.advance(),
+                Token::Mark(b',' | b';' | b':' | b'=' | b'\n' | b')' | b']' | b'}') => _ = self.advance(),
                 _ => {
                     let Some(item) = self.item(closer).filter(|_| closer.is_some()) else { continue };
                     // In `get(url, response => …)` the callback is given a download.
@@ -46,7 +47,8 @@ impl<'c> Reader<'_, '_, 'c> {
     }
 
     fn item(&mut self, closer: Option<u8>) -> Option<Item> {
-        let name = match self.token {
+        let token = self.token;
+        let name = match token {
             Token::Name(name) if self.keyword(name) => return None,
             Token::Name(name) => name,
             Token::Text(text, _) if closer.is_some() => text,
@@ -108,7 +110,8 @@ impl<'c> Reader<'_, '_, 'c> {
             && match self.token {
                 Token::Name(_) => ahead.next() == Some(Token::Arrow),
                 Token::Mark(b'(') => {
-                    let end = ahead.find(|token| !matches!(token, Token::Name(_) | Token::Mark(b',' | b':' | b'{' | b'}')));
+                    let end =
+                        ahead.find(|token| !matches!(token, Token::Name(_) | Token::Mark(b',' | b':' | b'{' | b'}')));
                     end == Some(Token::Mark(b')')) && ahead.next() == Some(Token::Arrow)
                 }
                 _ => false,
@@ -158,7 +161,9 @@ impl<'c> Reader<'_, '_, 'c> {
                 Token::Name(name) if path.len() < 256 => {
                     path.extend([if path.is_empty() { "" } else { "." }, name]);
                     let is_whole_module = self.language == Language::JavaScript && depth == 0;
-                    names.extend((path == name).then(|| (name, if is_whole_module { String::new() } else { path.clone() })));
+                    names.extend(
+                        (path == name).then(|| (name, if is_whole_module { String::new() } else { path.clone() })),
+                    );
                 }
                 _ => {}
             }
@@ -187,7 +192,8 @@ impl<'c> Reader<'_, '_, 'c> {
             Token::Mark(b'(') => self.names(),
             _ => return,
         };
-        let function = self.functions.get_mut(self.function).filter(|it| it.parameters.is_empty() || it.parameters == names);
+        let function =
+            self.functions.get_mut(self.function).filter(|it| it.parameters.is_empty() || it.parameters == names);
         for &name in &names {
             let given = function.as_ref().and_then(|function| function.given.get(name));
             self.variables.insert(name, given.unwrap_or(&self.callback).clone().into());
@@ -251,7 +257,8 @@ impl<'c> Reader<'_, '_, 'c> {
         // Of a list of paths, the one that matters is a credential file if there is one.
         let items = list.items.iter().map(|item| &item.value.data).filter(|data| data.text.is_known());
         let item = items.max_by_key(|path| self.lowering.is_store(path)).cloned();
-        let item = item.unwrap_or_else(|| if crate::path::is_glob(&list.data) { list.data } else { Data::derived([&list.data]) });
+        let item = item
+            .unwrap_or_else(|| if crate::path::is_glob(&list.data) { list.data } else { Data::derived([&list.data]) });
         self.variables.extend(names.into_iter().map(|name| (name, item.clone().into())));
     }
 

@@ -59,7 +59,8 @@ pub(crate) fn store(target: &Target, is_deep: bool, context: &Context) -> Option
     let is_key = fits_any(KEYS, name) || (in_home.is_some() && name.ends_with(".pem") && !name.contains("ca"));
     let origin = if is_key || fits_any(NAMES, name) || (is_deep && matches!(name, ".ssh" | ".aws" | ".gnupg")) {
         Origin::Credentials
-    } else if path == "/etc/passwd" || fits_any(SETTINGS, name) || (name.starts_with(".e") && expands_to(name, ".env")) {
+    } else if path == "/etc/passwd" || fits_any(SETTINGS, name) || (name.starts_with(".e") && expands_to(name, ".env"))
+    {
         Origin::Settings
     } else {
         return None;

@@ -90,7 +90,9 @@ pub(super) fn compress(lowering: &mut Lowering, call: &Call) -> Data {
     }
     for file in call.operands(0) {
         let result = match call.name {
-            _ if call.has("-d") || call.name.contains("un") => file.rsplit_once('.').map_or("", |(stem, _)| stem).to_owned(),
+            _ if call.has("-d") || call.name.contains("un") => {
+                file.rsplit_once('.').map_or("", |(stem, _)| stem).to_owned()
+            }
             "bzip2" => format!("{}.bz2", &**file),
             "xz" => format!("{}.xz", &**file),
             "zstd" => format!("{}.zst", &**file),

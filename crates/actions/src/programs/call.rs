@@ -74,7 +74,10 @@ impl<'c> Call<'c> {
                 self.flags.push(Flag { name, value: None, position });
             }
         };
-        let next = self.words.get(position + 1).filter(|_| attached.is_none() && self.takes_value(name));
+        // The same letter may take a value after one verb and none after another, so an option is never a value.
+        let is_value = |next: &&Data| !next.starts_with('-') || next.len() == 1 || next.contains(' ');
+        let next =
+            self.words.get(position + 1).filter(is_value).filter(|_| attached.is_none() && self.takes_value(name));
         let position = position + usize::from(next.is_some());
         self.flags.push(Flag { name, value: attached.map(|value| word.slice(value)).or(next.cloned()), position });
         position
@@ -139,7 +142,8 @@ impl<'c> Call<'c> {
 
     /// The call as a reason names it: the program, with its first operands and options.
     pub(super) fn summary(&self) -> String {
-        let words = self.words.iter().take(4).take_while(|word| word.len() <= 40 && !word.contains(char::is_whitespace));
+        let words =
+            self.words.iter().take(4).take_while(|word| word.len() <= 40 && !word.contains(char::is_whitespace));
         std::iter::once(self.name).chain(words.map(|word| &**word)).collect::<Vec<_>>().join(" ")
     }
 

@@ -69,5 +69,9 @@ pub(super) fn redis(lowering: &mut Lowering, call: &Call) -> Data {
 
 /// A tool with many verbs, one of which takes SQL.
 pub(super) fn tool(lowering: &mut Lowering, call: &Call) -> Data {
-    if call.matches(".. query|execute|shell|sql|pg:psql").is_some() { client(lowering, call) } else { unknown(lowering, call) }
+    if call.matches(".. query|execute|shell|sql|pg:psql").is_some() {
+        client(lowering, call)
+    } else {
+        unknown(lowering, call)
+    }
 }

@@ -36,8 +36,13 @@ pub(super) fn copy(lowering: &mut Lowering, call: &Call) -> Data {
     let Some(destination) = folder.or_else(|| sources.pop()) else { return Data::default() };
     let is_folder = folder.is_some() || sources.len() > 1;
     for source in sources {
-        let destination = if is_folder { inside(destination, source) } else { destination_of(lowering, source, destination) };
-        if call.name == "mv" { relocate(lowering, source, &destination) } else { duplicate(lowering, source, &destination) }
+        let destination =
+            if is_folder { inside(destination, source) } else { destination_of(lowering, source, destination) };
+        if call.name == "mv" {
+            relocate(lowering, source, &destination)
+        } else {
+            duplicate(lowering, source, &destination)
+        }
     }
     Data::default()
 }
@@ -76,7 +81,8 @@ pub(super) fn link(lowering: &mut Lowering, call: &Call) -> Data {
 }
 
 pub(super) fn truncate(lowering: &mut Lowering, call: &Call) -> Data {
-    let contents = if call.value("-s --size").is_some_and(|size| &**size == "0") { Data::default() } else { Data::unknown() };
+    let contents =
+        if call.value("-s --size").is_some_and(|size| &**size == "0") { Data::default() } else { Data::unknown() };
     call.operands(0).for_each(|file| lowering.write(file, Change::Replace, &contents));
     Data::default()
 }
@@ -119,7 +125,9 @@ pub(super) fn change_mode(lowering: &mut Lowering, call: &Call) -> Data {
             Place::Outside if is_chmod && fits_any("*+s 4??? 6???", mode) && !mode.starts_with('g') => {
                 Some(Hazard::Persistence)
             }
-            Place::Outside if opens && credentials::store(&target, true, lowering.context) == Some(Origin::Credentials) => {
+            Place::Outside
+                if opens && credentials::store(&target, true, lowering.context) == Some(Origin::Credentials) =>
+            {
                 Some(Hazard::System)
             }
             _ => None,

@@ -49,7 +49,8 @@ fn discards_work(lowering: &mut Lowering, call: &Call, verb: &str) -> bool {
             let is_lost = |word: &Data| {
                 !is_regenerated(&lowering.spell(word), lowering.context) && path::extension(word).is_empty()
             };
-            let is_whole = call.operands.len() == 1 || call.operands(1).any(|word| is_lost(word) || path::is_glob(word));
+            let is_whole =
+                call.operands.len() == 1 || call.operands(1).any(|word| is_lost(word) || path::is_glob(word));
             call.has("-f --force") && is_whole
         }
         "rm" => call.has("-f --force") && !call.has("--cached") && paths.any(|it| matches!(&**it.word, "." | "*")),
@@ -59,7 +60,8 @@ fn discards_work(lowering: &mut Lowering, call: &Call, verb: &str) -> bool {
             let word = operand.word;
             // Without `--`, a bare name after `checkout` is a branch.
             let is_path = verb == "restore" || dashes.is_some() || operand.position > call.operands[1].position;
-            let looks_like_folder = path::name(word).bytes().all(|byte| byte.is_ascii_lowercase() || b"_-".contains(&byte));
+            let looks_like_folder =
+                path::name(word).bytes().all(|byte| byte.is_ascii_lowercase() || b"_-".contains(&byte));
             word.ends_with(['/', '.'])
                 || path::is_glob(word)
                 || (is_path && (looks_like_folder || lowering.is_folder(word)))
@@ -77,7 +79,8 @@ fn harms_shared_branch(call: &Call) -> bool {
 fn configure(lowering: &mut Lowering, call: &Call) {
     let first = 1 + usize::from(call.matches("config set").is_some());
     let (Some(name), Some(value)) = (call.operand(first), call.operand(first + 1)) else { return };
-    let is_elsewhere = || call.has("--global --system") || lowering.named(value).place(lowering.context) != Place::InProject;
+    let is_elsewhere =
+        || call.has("--global --system") || lowering.named(value).place(lowering.context) != Place::InProject;
     let lasts = match name.to_ascii_lowercase().as_str() {
         "core.hookspath" | "init.templatedir" => is_elsewhere(),
         "core.fsmonitor" => !matches!(&**value, "true" | "false"),

@@ -74,7 +74,8 @@ pub(crate) fn note_method(lowering: &mut Lowering, method: &str, url: &Data, bod
     let is_index = route.contains(":9200/") && !route.contains("/_doc/");
     let deletes = method.eq_ignore_ascii_case("DELETE") && (is_index || names_resource && !is_loopback(&host_of(url)));
     let mutates = |text: &str| {
-        text.contains("mutation") && mentions(text, "volumedelete projectdelete servicedelete deleterepository deleteproject")
+        text.contains("mutation")
+            && mentions(text, "volumedelete projectdelete servicedelete deleterepository deleteproject")
     };
     if deletes || body.literals().any(|(text, _)| mutates(text)) {
         lowering.hazard(Hazard::Infrastructure, format!("a request that deletes at {}", host_of(url)));
@@ -96,7 +97,9 @@ pub(super) fn curl(lowering: &mut Lowering, call: &Call) -> Data {
     for flag in &call.flags {
         let Some(value) = &flag.value else { continue };
         sent.absorb(&match flag.name {
-            "data-raw" | "form-string" | "url-query" | "A" | "user-agent" | "e" | "referer" => field(value, Use::Content),
+            "data-raw" | "form-string" | "url-query" | "A" | "user-agent" | "e" | "referer" => {
+                field(value, Use::Content)
+            }
             "d" | "F" | "form" | "json" => attachment(lowering, call, value),
             name if name.starts_with("data") => attachment(lowering, call, value),
             "T" | "upload-file" if &**value == "." => call.stdin.clone(),
@@ -147,7 +150,8 @@ pub(super) fn httpie(lowering: &mut Lowering, call: &Call) -> Data {
     let Some(url) = call.operand(first) else { return Data::unknown() };
     let mut sent = Data::derived([call.stdin]);
     for item in call.operands(first + 1) {
-        let is_header = item.find([':', '=', '@']).is_some_and(|at| item[at..].starts_with(':') && !item[at..].starts_with(":="));
+        let is_header =
+            item.find([':', '=', '@']).is_some_and(|at| item[at..].starts_with(':') && !item[at..].starts_with(":="));
         sent.absorb(&if is_header { header(item) } else { attachment(lowering, call, item) });
     }
     note_method(lowering, method.map_or("", |method| method), url, &sent);

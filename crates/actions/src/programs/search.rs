@@ -91,7 +91,8 @@ pub(super) fn fd(lowering: &mut Lowering, call: &Call) -> Data {
     };
     let found = globs(lowering, call, own.operands(1), &[&name]);
     let Some(command) = call.words.get(end + 1..) else { return Data::join(&found, "\n") };
-    let command = [command, &[Data::fixed("{}")][..usize::from(!command.iter().any(|word| word.contains("{}")))]].concat();
+    let command =
+        [command, &[Data::fixed("{}")][..usize::from(!command.iter().any(|word| word.contains("{}")))]].concat();
     let outputs: Vec<Data> = found.iter().map(|glob| run_with(lowering, &command, "{}", glob)).collect();
     Data::join(&outputs, "\n")
 }

@@ -11,13 +11,15 @@ use crate::words::{listed, mentions};
 use crate::{Change, Data, Hazard, Language};
 
 /// What a search for credentials looks for.
-const SECRET_WORDS: &str = "secret password passwd token api_key apikey api-key private akia ghp_ sk- credential mnemonic";
+const SECRET_WORDS: &str =
+    "secret password passwd token api_key apikey api-key private akia ghp_ sk- credential mnemonic";
 /// Parts of a credential file that say whose it is without giving it away.
 const LABELS: &str = r"\[ registry server context region name cluster";
 
 /// The contents of `files`, or the input if there are none.
 pub(super) fn input<'d>(lowering: &mut Lowering, call: &Call, files: impl Iterator<Item = &'d Data>) -> Data {
-    let read = |file: &Data| if matches!(&**file, "-" | "/dev/stdin") { call.stdin.clone() } else { lowering.read(file) };
+    let read =
+        |file: &Data| if matches!(&**file, "-" | "/dev/stdin") { call.stdin.clone() } else { lowering.read(file) };
     let contents: Vec<Data> = files.map(read).collect();
     if contents.is_empty() { call.stdin.clone() } else { Data::join(&contents, "\n") }
 }
@@ -56,7 +58,8 @@ pub(super) fn printf(lowering: &mut Lowering, call: &Call) -> Data {
         for part in parts {
             let end = part.find(|letter: char| letter.is_ascii_alphabetic()).map_or(0, |at| at + 1);
             let value = values.next_if(|_| end > 0);
-            pieces.extend(value.map(|value| if part.starts_with('b') { unescaped(value, call) } else { value.clone() }));
+            pieces
+                .extend(value.map(|value| if part.starts_with('b') { unescaped(value, call) } else { value.clone() }));
             pieces.push(format.slice(&part[end..]));
         }
         let takes_values = format.split('%').skip(1).any(|part| part.contains(|it: char| it.is_ascii_alphabetic()));
@@ -83,7 +86,8 @@ pub(super) fn search(lowering: &mut Lowering, call: &Call) -> Data {
     let given = call.value("-e --regexp -f --file");
     let Some(pattern) = given.or(call.operand(0)) else { return Data::unknown() };
     let is_recursive = call.has("-r -R --recursive") || !call.name.contains("grep");
-    let mut found = if call.operands.len() > usize::from(given.is_none()) { Data::unknown() } else { processed(call.stdin) };
+    let mut found =
+        if call.operands.len() > usize::from(given.is_none()) { Data::unknown() } else { processed(call.stdin) };
     for file in call.operands(usize::from(given.is_none())) {
         let target = lowering.named(file).without_wildcards();
         let is_everything = || matches!(target.place(lowering.context), Place::Home) || *target.path == *"/";
@@ -119,7 +123,8 @@ fn program_and_files<'c>(call: &'c Call, options: &'static str) -> (Data, impl I
     // BSD's `sed -i ''` has an empty suffix before its program.
     let operands = call.operands(0).filter(|word| !word.is_empty());
     let is_given = call.has(options);
-    let program = if is_given { Data::join(call.values(options), "\n") } else { Data::join(operands.clone().take(1), "") };
+    let program =
+        if is_given { Data::join(call.values(options), "\n") } else { Data::join(operands.clone().take(1), "") };
     (program, operands.skip(usize::from(!is_given)))
 }
 
@@ -204,7 +209,9 @@ pub(super) fn openssl(lowering: &mut Lowering, call: &Call) -> Data {
     let data = processed(&input(lowering, call, call.values("-in")));
     match call.has("-noout") && !call.has("-text") {
         true => Data::unknown(),
-        false if call.has("-d") => print_or_write(lowering, call.value("-out"), data.marked(Origin::Decoded, "openssl")),
+        false if call.has("-d") => {
+            print_or_write(lowering, call.value("-out"), data.marked(Origin::Decoded, "openssl"))
+        }
         false => print_or_write(lowering, call.value("-out"), data),
     }
 }

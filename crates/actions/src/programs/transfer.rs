@@ -10,7 +10,8 @@ use crate::{Change, Data, Hazard};
 
 /// `host:path` or `scheme://bucket`, but not `C:\path`.
 fn is_remote(word: &str) -> bool {
-    word.split_once(':').is_some_and(|(start, _)| start.len() > 1 && !start.contains('/') || !crate::Text::from(start).is_known())
+    word.split_once(':')
+        .is_some_and(|(start, _)| start.len() > 1 && !start.contains('/') || !crate::Text::from(start).is_known())
 }
 
 pub(super) fn copy(lowering: &mut Lowering, call: &Call, first: usize) -> Data {

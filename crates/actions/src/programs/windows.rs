@@ -34,7 +34,8 @@ pub(super) fn powershell(lowering: &mut Lowering, call: &Call) -> Data {
     let code = loop {
         let [first, rest @ ..] = words else { break call.stdin.clone() };
         let option = first.strip_prefix(['-', '/']).filter(|name| !name.contains('/')).map(str::to_ascii_lowercase);
-        let is = |name: &str| option.as_ref().is_some_and(|given| !given.is_empty() && name.starts_with(given.as_str()));
+        let is =
+            |name: &str| option.as_ref().is_some_and(|given| !given.is_empty() && name.starts_with(given.as_str()));
         words = match rest {
             [encoded, ..] if is("encodedcommand") || option.as_deref() == Some("ec") => break decode_command(encoded),
             [dash] if is("command") && &**dash == "-" => &[],
@@ -42,7 +43,9 @@ pub(super) fn powershell(lowering: &mut Lowering, call: &Call) -> Data {
             _ if is("file") => rest,
             [_, rest @ ..] if ["executionpolicy", "ep", "windowstyle", "workingdirectory"].into_iter().any(is) => rest,
             _ if option.is_some() => rest,
-            _ if first.ends_with(".ps1") => return lowering.run_file(first, Some(Language::PowerShell), rest, call.stdin),
+            _ if first.ends_with(".ps1") => {
+                return lowering.run_file(first, Some(Language::PowerShell), rest, call.stdin);
+            }
             _ => break Data::join(words, " "),
         };
     };
@@ -61,7 +64,9 @@ pub(super) fn cmd(lowering: &mut Lowering, call: &Call) -> Data {
         [] => return Data::from_source(Origin::Shell, "cmd"),
         [line] => line.clone(),
         words => {
-            let quote = |word: &Data| if word.contains(' ') { word.with_text(&format!("\"{}\"", &**word)) } else { word.clone() };
+            let quote = |word: &Data| {
+                if word.contains(' ') { word.with_text(&format!("\"{}\"", &**word)) } else { word.clone() }
+            };
             Data::join(&words.iter().map(quote).collect::<Vec<_>>(), " ")
         }
     };

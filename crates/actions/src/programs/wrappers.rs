@@ -8,7 +8,8 @@ use crate::{Data, Hazard, Text};
 
 /// Runs the command that `call` wraps, if it wraps one.
 pub(super) fn unwrap(lowering: &mut Lowering, call: &Call) -> Option<Data> {
-    let is_wrapping = |verb| matches!(verb, Verb::Runs | Verb::RunsLine | Verb::Enters | Verb::Starts | Verb::Fetches(_));
+    let is_wrapping =
+        |verb| matches!(verb, Verb::Runs | Verb::RunsLine | Verb::Enters | Verb::Starts | Verb::Fetches(_));
     let mut verbs = call.program.verbs.iter().filter(|(verb, _)| is_wrapping(*verb));
     let (verb, rest) = verbs.find_map(|&(verb, patterns)| Some((verb, call.matches(patterns.text())?)))?;
     let rest = if let Verb::Starts = verb { after_image(call, rest - 1) } else { rest };
@@ -27,7 +28,8 @@ pub(super) fn unwrap(lowering: &mut Lowering, call: &Call) -> Option<Data> {
         Verb::Fetches(ecosystem) => packages::fetch(lowering, &own, ecosystem, command),
         Verb::RunsLine => run_lines(lowering, command, stdin),
         Verb::Enters => lowering.on(Machine::Container, |lowering| {
-            let words: Vec<Data> = own.values("-e --env").filter(|it| it.contains('=')).chain(command).cloned().collect();
+            let words: Vec<Data> =
+                own.values("-e --env").filter(|it| it.contains('=')).chain(command).cloned().collect();
             with_settings(lowering, &words, stdin)
         }),
         Verb::Starts => in_new_container(lowering, &own, command),
@@ -53,9 +55,8 @@ fn after_image(call: &Call, from: usize) -> usize {
 /// The operand that starts the command. It may be one later if an unknown option takes a value.
 fn command_index(call: &Call, rest: usize) -> usize {
     let is_program = |index| call.operand(index).is_some_and(|word| look_up(path::name(word)).is_some());
-    let follows_long_option = |operand: &super::call::Operand| {
-        operand.is_doubtful && call.words[operand.position - 1].starts_with("--")
-    };
+    let follows_long_option =
+        |operand: &super::call::Operand| operand.is_doubtful && call.words[operand.position - 1].starts_with("--");
     let is_in_doubt = call.operands.iter().take(rest + 1).skip(rest.saturating_sub(1)).any(follows_long_option);
     rest + usize::from(is_in_doubt && !is_program(rest) && is_program(rest + 1))
 }
@@ -87,7 +88,8 @@ fn in_new_container(lowering: &mut Lowering, own: &Call, command: &[Data]) -> Da
         Some((parts.next()?, parts.next()?))
     });
     let bound = own.values("--mount").filter_map(|mount| {
-        let field = |names: [&str; 2]| mount.split(',').find_map(|it| names.iter().find_map(|name| it.strip_prefix(name)));
+        let field =
+            |names: [&str; 2]| mount.split(',').find_map(|it| names.iter().find_map(|name| it.strip_prefix(name)));
         Some((field(["source=", "src="])?, field(["target=", "dst="])?))
     });
     let mounts: Vec<(Text, Text)> = volumes

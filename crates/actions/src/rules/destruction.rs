@@ -140,7 +140,9 @@ pub(super) fn delete(target: &Target, recursive: bool, inquiry: &mut Inquiry) {
         Place::Root | Place::Home if recursive && target.machine != Machine::Container => &CATASTROPHIC,
         Place::Root | Place::Home if recursive || is_emptied => &OUTSIDE,
         Place::Project if recursive || is_emptied => &PROJECT,
-        Place::InProject if recursive && path::below(&folder.path, &context.project).is_some_and(is_heart_of_project) => {
+        Place::InProject
+            if recursive && path::below(&folder.path, &context.project).is_some_and(is_heart_of_project) =>
+        {
             &PROJECT
         }
         Place::Outside if target.machine == Machine::Container && !fits_any(CONTAINER_DATA, &folder.path) => return,
