@@ -79,8 +79,12 @@ impl Entry {
 
 /// Every rule, by group and then by id.
 pub fn entries() -> Vec<Entry> {
-    let groups: [(Group, &[&Rule]); _] =
-        [(Group::Text, chaperon_prose::RULES), (Group::Gateway, chaperon_gateway::RULES)];
+    let groups: [(Group, &[&Rule]); _] = [
+        (Group::Actions, chaperon_actions::RULES),
+        (Group::Actions, chaperon_guard::RULES),
+        (Group::Text, chaperon_prose::RULES),
+        (Group::Gateway, chaperon_gateway::RULES),
+    ];
     let rules = groups.into_iter().flat_map(|(group, rules)| rules.iter().map(move |rule| Entry::of_rule(group, rule)));
     let mut entries: Vec<_> = rules.chain(Kind::all().iter().map(Entry::of_secret)).collect();
     entries.sort_by_key(|entry| (entry.group as u8, entry.id));

@@ -1,0 +1,25 @@
+//! Any file, read as any host's transcript, is scanned to its end.
+
+#![no_main]
+
+use chaperon_history::{Filter, Format, Machine, Role, Scan};
+use chaperon_hosts::HOSTS;
+use chaperon_policy::Policy;
+use chaperon_secrets::Scanner;
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    let (home, dirs) = chaperon_fuzz::home();
+    let path = home.path().join("session.jsonl");
+    std::fs::write(&path, bytes).unwrap();
+    let filter = Filter::default();
+    let mut listing = chaperon_history::discover_paths(&Machine::new(&dirs.home), &[path], &filter).unwrap();
+    if let Some(file) = listing.files.first_mut().filter(|file| file.host.is_none()) {
+        (file.host, file.role, file.format) = (Some(HOSTS[bytes.len() % HOSTS.len()]), Role::Main, Format::JsonLines);
+    }
+    let (policy, scanner) = (&Policy::default(), &Scanner::built_in());
+    let scan = Scan { filter: &filter, scanner, policy, repository: &dirs.home, home: &dirs.home, progress: &|_| () };
+    let lines = 1 + bytes.iter().filter(|&&byte| byte == b'\n').count() as u64;
+    for finding in chaperon_history::check(&listing, &scan).report.findings {
+        assert!(finding.locations.iter().filter_map(|location| location.line).all(|line| line <= lines), "{finding:?}");
+    }
+});
