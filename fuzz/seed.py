@@ -48,7 +48,7 @@ def conversations() -> Iterator[bytes]:
     schema = {"type": "object", "properties": {"path": {"type": "string"}}, "required": ["path"]}
     tools = [{"name": name, "description": "A tool.", "inputSchema": schema} for name in ("read", "delete", "denied")]
     for revision in ("2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25", "2026-07-28"):
-        hello = {"protocolVersion": revision, "capabilities": {"elicitation": {}}}
+        hello: dict[str, object] = {"protocolVersion": revision, "capabilities": {"elicitation": {}}}
         meta = {
             "io.modelcontextprotocol/protocolVersion": revision,
             "io.modelcontextprotocol/clientCapabilities": hello["capabilities"],

@@ -31,4 +31,4 @@ for (const signal of /** @type {const} */ (["SIGHUP", "SIGINT", "SIGTERM"])) {
   process.on(signal, () => child.kill(signal));
 }
 child.on("error", (error) => fail(error.message));
-child.on("exit", (code, signal) => process.exit(signal ? 128 + constants.signals[signal] : code));
+child.on("exit", (code, signal) => process.exit(signal ? 128 + constants.signals[signal] : (code ?? 2)));

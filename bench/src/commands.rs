@@ -1,0 +1,47 @@
+//! The commands that read no history.
+
+use chaperon_testkit::Sandbox;
+
+use crate::measure::{COLUMNS, usage};
+use crate::{Bench, heading, inputs, sandbox};
+
+pub fn run(bench: &Bench) {
+    heading("Other commands", &COLUMNS);
+    let sandbox = sandbox();
+    sandbox.copy_captures();
+    let jobs = [
+        ("assess --demo", "chaperon"),
+        ("explain git push", "Verdict"),
+        ("rules", "github-token"),
+        ("policy init", "Wrote"),
+        ("policy check", "ok"),
+        ("setup --yes", "Claude Code"),
+        ("doctor", "Claude Code"),
+        ("guard --self-test", ""),
+        ("protect", ""),
+        ("unprotect", ""),
+        ("setup --remove --yes", ""),
+    ];
+    time_each(&sandbox, &jobs, 1);
+
+    for (records, entries) in [(100_000, 1_000)].into_iter().chain(bench.scale.then_some((1_000_000, 10_000))) {
+        heading(&format!("{records} log records and {entries} baseline entries"), &COLUMNS);
+        let sandbox = crate::sandbox();
+        inputs::add_log_and_baseline(&sandbox, records, entries);
+        let jobs = [
+            ("log", "git reset"),
+            ("guard report --format json", &*records.to_string()),
+            ("baseline list", "a test key"),
+            ("guard accept 0123456789abcdef --reason test", ""),
+        ];
+        time_each(&sandbox, &jobs, 3);
+    }
+}
+
+/// Prints a row for each command line, whose output must hold the text beside it.
+pub fn time_each(sandbox: &Sandbox, jobs: &[(&str, &str)], runs: usize) {
+    for (line, expected) in jobs {
+        let command = sandbox.command(&line.split(' ').collect::<Vec<_>>());
+        usage(runs, &command, b"", expected).print(&format!("`{}`", line.trim_end_matches(" --format json")));
+    }
+}
