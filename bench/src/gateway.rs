@@ -27,7 +27,10 @@ pub fn run() {
     let rounds: Vec<_> = (0..5).map(|_| paths.each_ref().map(|(_, gateway)| relay(gateway.as_ref()))).collect();
     for (index, (name, _)) in paths.iter().enumerate() {
         let cells = FIGURES.map(|(key, unit)| {
-            format!("{:.1} {unit}", quantile(rounds.iter().map(|round| round[index][key].as_f64().unwrap()).collect(), 0.5))
+            format!(
+                "{:.1} {unit}",
+                quantile(rounds.iter().map(|round| round[index][key].as_f64().unwrap()).collect(), 0.5)
+            )
         });
         row(&[*name].into_iter().chain(cells.iter().map(String::as_str)).collect::<Vec<_>>());
     }
@@ -66,7 +69,8 @@ pub fn time_own_tools(sandbox: &Sandbox, session: &str, runs: usize) {
     for (tool, arguments) in tools {
         let once = |run| {
             let params = json!({ "name": tool, "arguments": arguments, "_meta": meta });
-            let request = json!({ "jsonrpc": "2.0", "id": format!("{tool}{run}"), "method": "tools/call", "params": params });
+            let request =
+                json!({ "jsonrpc": "2.0", "id": format!("{tool}{run}"), "method": "tools/call", "params": params });
             let started = Instant::now();
             input.write_all(format!("{request}\n").as_bytes()).unwrap();
             let reply = replies.next().unwrap().unwrap();

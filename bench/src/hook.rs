@@ -63,7 +63,12 @@ fn other_events(sandbox: &Sandbox) -> [(&'static str, Vec<u8>, usize); 7] {
     };
     let result = |bytes| {
         let response = json!({ "stdout": inputs::source(bytes), "stderr": "" });
-        event(sandbox, "PostToolUse", "Bash", json!({ "tool_input": { "command": "cat a.rs" }, "tool_response": response }))
+        event(
+            sandbox,
+            "PostToolUse",
+            "Bash",
+            json!({ "tool_input": { "command": "cat a.rs" }, "tool_response": response }),
+        )
     };
     [
         ("A command that asks, and is logged", shell_event(sandbox, "git reset --hard"), 500),

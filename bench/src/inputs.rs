@@ -32,7 +32,9 @@ pub fn source(bytes: usize) -> String {
 pub fn commands(file: &Path) -> Vec<String> {
     let text = fs::read_to_string(file).unwrap_or_else(|error| panic!("{}: {error}", file.display()));
     let records = text.lines().map(|line| serde_json::from_str::<Value>(line).unwrap());
-    records.filter_map(|record| Some(record["command"].as_str().or(record["input"]["command"].as_str())?.into())).collect()
+    records
+        .filter_map(|record| Some(record["command"].as_str().or(record["input"]["command"].as_str())?.into()))
+        .collect()
 }
 
 /// A home with so many megabytes of Claude Code and Codex sessions. It is kept for the next run.
@@ -69,7 +71,8 @@ pub fn add_log_and_baseline(sandbox: &Sandbox, records: usize, entries: usize) {
     let mut baseline = String::new();
     for number in 0..entries as u64 {
         let fingerprint = number.wrapping_mul(0x9e37_79b9_7f4a_7c15);
-        write!(baseline, r#",{{"fingerprint":"{fingerprint:016x}","status":"accepted","reason":"a test key"}}"#).unwrap();
+        write!(baseline, r#",{{"fingerprint":"{fingerprint:016x}","status":"accepted","reason":"a test key"}}"#)
+            .unwrap();
     }
     sandbox.write(".config/chaperon/baseline.json", format!(r#"{{"version":1,"entries":[{}]}}"#, &baseline[1..]));
 }
