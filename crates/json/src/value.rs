@@ -92,6 +92,8 @@ impl<'a> Value<'a> {
         self.escaped().is_some_and(|raw| match raw.len().checked_sub(text.len()) {
             None => false,
             Some(0) => raw == text.as_bytes() && !raw.contains(&b'\\'),
+            // Most keys differ from the wanted one in their first byte.
+            Some(_) if raw[0] != b'\\' && Some(&raw[0]) != text.as_bytes().first() => false,
             Some(_) => raw.contains(&b'\\') && unescape(raw) == text,
         })
     }
