@@ -46,9 +46,12 @@ fn an_empty_history_is_no_error() {
 #[test]
 fn the_past_of_a_forked_session_counts_once() {
     let sandbox = sandbox!();
-    mixed().save(&sandbox);
-    mixed().fork("s2").shell("ls").save(&sandbox);
-    assert_eq!(counts(&sandbox, &[]), [6, 2, 1]);
+    let session = mixed().prompt(&token(1)).tool("Bash", json!({"command": "./show"}), &token(2));
+    session.save(&sandbox);
+    session.fork("s2").shell("ls").save(&sandbox);
+    assert_eq!(counts(&sandbox, &[]), [7, 2, 1]);
+    let result = backtest(&sandbox, &[]);
+    assert_eq!([&result["prompts_blocked"], &result["results_masked"]], [1, 1]);
 }
 
 #[test]

@@ -18,6 +18,21 @@ fn a_line_of_megabytes_is_read_whole() {
 }
 
 #[test]
+fn a_session_that_is_one_long_value_is_understood_in_pieces() {
+    let (sandbox, token) = (sandbox!(), token(1));
+    let mut messages = vec![json!({"type": "gemini", "content": " ".repeat(100_000)}); 45];
+    let call = json!({"name": "run_shell_command", "args": {"command": "rm -rf /"}});
+    messages.extend([json!({"type": "user", "content": token}), json!({"type": "gemini", "toolCalls": [call]})]);
+    let chat = format!("{{\"sessionId\": \"s\",\n\"messages\": {:#}}}", json!(messages));
+    sandbox.write(".gemini/tmp/p/chats/session.json", &chat);
+    let checked = check(&sandbox, &[]);
+    let line = chat.lines().position(|line| line.contains(&token)).unwrap() + 1;
+    let places = ["line", "route", "session"].map(|field| checked.places(&token, field));
+    assert_eq!(json!(places), json!([[line], ["prompt"], ["s"]]));
+    assert_eq!((checked.findings().len(), checked.coverage("partly_understood")), (2, vec![]));
+}
+
+#[test]
 fn deep_nesting_hides_nothing() {
     let (sandbox, token) = (sandbox!(), token(1));
     let record = lines(&Session::new("s").tool("mcp__a__b", json!({"a": "DEEP"}), "ok").records);

@@ -19,7 +19,9 @@ fn understands(host: &str, project: Option<&str>, write: impl Fn(&Sandbox, &str,
     assert_eq!(json!([place["agent"], place["session"], place["project"]]), json!([host, "s1", project]));
     assert_eq!(checked.places(&typed, "route"), ["prompt"]);
     assert_eq!(checked.places(&printed, "route"), ["command-output"]);
-    assert_eq!([checked.coverage("gaps"), checked.coverage("partly_understood")].concat(), [""; 0]);
+    let mut notes = [checked.coverage("gaps"), checked.coverage("partly_understood")].concat();
+    notes.retain(|note| !note.contains("undocumented store"));
+    assert_eq!(notes, [""; 0]);
     let replayed = backtest(&sandbox, &["--agent", host]);
     assert_eq!([&replayed["sessions"], &replayed["actions"], &replayed["deny"]], [1, 1, 1]);
 }
@@ -256,6 +258,21 @@ fn an_unknown_format_is_scanned_and_called_partly_understood() {
         checked.coverage("partly_understood"),
         ["next.bin: its format is not known, so it was scanned for credentials only"]
     );
+}
+
+#[test]
+fn cursor_is_never_called_wholly_read() {
+    let sandbox = sandbox!();
+    create(&sandbox, ".config/Cursor/User/globalStorage/state.vscdb", "CREATE TABLE cursorDiskKV (key, value)");
+    assert!(check(&sandbox, &[]).coverage("partly_understood")[0].contains("undocumented store"));
+}
+
+#[test]
+fn an_archive_is_a_gap() {
+    let sandbox = sandbox!();
+    sandbox.write("project/old.zip", b"PK\x03\x04 and packed bytes");
+    let checked = check(&sandbox, &["old.zip"]);
+    assert_eq!(checked.coverage("gaps"), ["old.zip: zip files are not opened; unpack it and check the result"]);
 }
 
 #[test]

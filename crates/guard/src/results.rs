@@ -103,8 +103,7 @@ fn hidden(mut secrets: Vec<Secret>, setting: &Setting<'_>) -> Vec<Secret> {
 
 /// Whether the user has neither switched the secret's rule off nor accepted it as a false alarm.
 fn is_hidden(secret: &Secret, policy: &Policy, scanner: &Scanner, accepts: &dyn Fn(&str) -> bool) -> bool {
-    policy.least_verdict(&secret.rule) != Verdict::Allow
-        || policy.verdict(&secret.rule, Verdict::Deny) != Verdict::Allow && !accepts(&scanner.fingerprint(secret))
+    policy.hides(&secret.rule, || accepts(&scanner.fingerprint(secret)))
 }
 
 /// The most severe of `secrets`, and the names of their first few rules.

@@ -30,6 +30,8 @@ pub struct StoreFile {
     pub role: Role,
     /// Whether the host may write its contents back into the user's project. A database says so for each table.
     pub restored: bool,
+    /// What its host keeps elsewhere, where it cannot be read.
+    pub caveat: Option<&'static str>,
     /// Its size on disk, with its write-ahead log.
     pub size: u64,
     /// When it, or its write-ahead log, last changed.
@@ -252,9 +254,9 @@ impl<'a> Finder<'a> {
             (size, modified) = (size + log.len(), modified.max(time(&log)));
         }
         let modified = modified.unwrap_or_else(Timestamp::now);
-        let Layout { format, role, restored, .. } = *layout;
+        let Layout { format, role, restored, caveat, .. } = *layout;
         let (path, session, project) = (path.to_owned(), String::new(), String::new());
-        let file = StoreFile { path, host: None, format, role, restored, size, modified, session, project };
+        let file = StoreFile { path, host: None, format, role, restored, caveat, size, modified, session, project };
         self.filter.has_time(modified).then_some(file)
     }
 

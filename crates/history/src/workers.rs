@@ -12,6 +12,9 @@ use crate::{Block, Reader, StoreFile};
 /// A smaller file is one block, or a few, and not worth sharing.
 const SHARED_SIZE: u64 = 256 << 10;
 
+/// As much as a main thread has, where the same parsers run for the guard.
+const STACK_SIZE: usize = 8 << 20;
+
 /// What is done with each block.
 pub(crate) trait Work: Sync {
     /// What a block gives when looked at alone.
@@ -74,7 +77,7 @@ pub(crate) fn run<W: Work>(files: &[StoreFile], mut indices: Vec<usize>, work: &
     std::thread::scope(|scope| {
         for _ in 1..threads {
             // With fewer threads than cores the work still gets done.
-            std::thread::Builder::new().spawn_scoped(scope, worker).ok();
+            std::thread::Builder::new().stack_size(STACK_SIZE).spawn_scoped(scope, worker).ok();
         }
         worker();
     });
@@ -174,7 +177,8 @@ impl Source {
         };
         let is_unknown = matches!(file.format, Format::Unknown) && file.size > 0;
         let unknown = is_unknown.then(|| "its format is not known, so it was scanned for credentials only".to_owned());
-        Some(Outcome { was_opened: true, failure, not_understood: unknown.or_else(|| reader.not_understood()) })
+        let not_understood = unknown.or_else(|| reader.not_understood()).or(file.caveat.map(str::to_owned));
+        Some(Outcome { was_opened: true, failure, not_understood })
     }
 }
 

@@ -42,6 +42,12 @@ impl Policy {
         self.repository.verdicts.get(rule).copied().unwrap_or_default()
     }
 
+    /// Whether a secret of `rule` is kept from the model: the user has neither switched the rule off nor `accepted`
+    /// the secret as a false alarm, or the repository insists.
+    pub fn hides(&self, rule: &str, accepted: impl FnOnce() -> bool) -> bool {
+        self.least_verdict(rule) != Verdict::Allow || self.verdict(rule, Verdict::Deny) != Verdict::Allow && !accepted()
+    }
+
     /// The paths, hosts and packages that the user allows.
     pub fn allow(&self) -> &Allow {
         static NOTHING: Allow = Allow { paths: Vec::new(), hosts: Vec::new(), packages: Vec::new() };

@@ -80,6 +80,10 @@ fn write_text(out: &mut impl Write, app: &App, backtest: &Backtest, examples: us
     if backtest.prompts_blocked > 0 {
         writeln!(out, "{} with a credential would have been held back.", count(backtest.prompts_blocked, "prompt"))?;
     }
+    if backtest.results_masked > 0 {
+        let results = count(backtest.results_masked, "tool result");
+        writeln!(out, "{results} with a credential would have been masked, if the host allows.")?;
+    }
     for rule in &backtest.rules {
         write_rule(out, rule, examples, width)?;
     }

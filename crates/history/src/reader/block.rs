@@ -45,12 +45,13 @@ impl Span {
     }
 }
 
-/// A line of JSON, a JSON file, a cell of a database, or a stretch of text.
+/// A line of JSON, a JSON file, a piece of either, a cell of a database, or a stretch of text.
 #[derive(Clone, Debug)]
 pub struct Record<'a> {
     /// Its bytes. JSON may be cut off or damaged.
     pub bytes: &'a [u8],
-    /// Stretches of text overlap, so that nothing is cut in two. What starts in this range belongs to this one.
+    /// What starts in this range belongs to this record. Stretches of text overlap, so that nothing is cut in two, and
+    /// a later piece of a long JSON value starts with an opening that is not in the file.
     pub own: Range<usize>,
     /// Whether it looks like JSON.
     pub is_json: bool,

@@ -50,6 +50,19 @@ impl Container {
     }
 }
 
+/// The name of a packed format that is not read, if a file starts as one does. As text it would only seem clean.
+pub(super) fn archive(head: &[u8]) -> Option<&'static str> {
+    Some(match head {
+        [b'P', b'K', 3, 4, ..] => "zip",
+        [0xfd, b'7', b'z', b'X', b'Z', 0, ..] => "xz",
+        [b'B', b'Z', b'h', _, b'1', b'A', b'Y', ..] => "bzip2",
+        [b'7', b'z', 0xbc, 0xaf, ..] => "7z",
+        [0x04, 0x22, 0x4d, 0x18, ..] => "lz4",
+        [b'R', b'a', b'r', b'!', 0x1a, ..] => "rar",
+        _ => return None,
+    })
+}
+
 struct Limited<R> {
     input: R,
     left: u64,

@@ -3,6 +3,7 @@
 mod block;
 mod container;
 pub mod database;
+mod split;
 mod stream;
 
 use std::io::{self, Read};
@@ -42,6 +43,9 @@ impl Reader {
         let (mut input, size) = files::open(path)?.ok_or_else(|| Error::io(path)(io::ErrorKind::NotFound.into()))?;
         let mut head = Vec::with_capacity(Container::HEAD);
         input.by_ref().take(Container::HEAD as u64).read_to_end(&mut head).map_err(Error::io(path))?;
+        if let Some(kind) = container::archive(&head) {
+            return Err(Error::invalid(path, format!("{kind} files are not opened; unpack it and check the result")));
+        }
         let container = Container::of(&head);
         if container == Container::Sqlite {
             // Closing any descriptor of a file drops the process's locks on it, so this one goes first.

@@ -6,10 +6,13 @@ use chaperon_hosts::sessions::{Format, Shape};
 use memchr::{memchr, memchr_iter, memrchr};
 
 use super::block::{Span, starts_as_json};
+use super::split::{Split, split};
 use super::{BLOCK_SIZE, Block, Container};
 
-/// A longer JSON record is scanned as text.
-const RECORD_LIMIT: usize = 32 << 20;
+/// A longer JSON record is read in pieces, if it has a list to be split in.
+const PIECE_SIZE: usize = 4 << 20;
+/// A longer piece is scanned as text.
+const RECORD_LIMIT: usize = 16 << 20;
 /// How much text is kept before and after a stretch's own: a secret's name, and the longest key.
 const BEFORE: usize = 2 << 10;
 const AFTER: usize = 24 << 10;
@@ -26,6 +29,8 @@ pub(super) struct Stream {
     line: u64,
     /// While text is being read: how much of `carry` belonged to the stretch before.
     overlap: Option<usize>,
+    /// While a record is being read in pieces: how much of `carry` was made up to open the next.
+    opening: usize,
     is_at_end: bool,
     /// Held back until what came before it is delivered.
     error: Option<io::Error>,
@@ -43,6 +48,7 @@ impl Stream {
             carry: start,
             line: 1,
             overlap: (!matches!(format, Format::Lines(_) | Format::Document(_))).then_some(0),
+            opening: 0,
             is_at_end: false,
             error: None,
             first_too_long: None,
@@ -65,7 +71,7 @@ impl Stream {
         block.offset = self.length - self.carry.len() as u64;
         block.append(&self.carry);
         self.carry.clear();
-        let mut searched = 0;
+        let (opening, mut searched, mut split_size) = (std::mem::take(&mut self.opening), 0, PIECE_SIZE);
         loop {
             self.fill(block);
             let bytes = block.bytes();
@@ -76,16 +82,26 @@ impl Stream {
                     self.cut_lines(block, searched + last + 1, shape);
                 }
                 (_, Format::Document(shape)) if self.is_at_end => {
-                    block.spans.push(Span::whole(0..bytes.len(), starts_as_json(bytes), Some(shape), 1));
+                    block.spans.push(Span::whole(0..bytes.len(), starts_as_json(bytes), Some(shape), self.line));
                 }
-                _ if bytes.len() > RECORD_LIMIT => {
-                    self.first_too_long.get_or_insert(self.line);
-                    self.cut_text(block, 0);
+                (_, Format::Lines(shape) | Format::Document(shape)) if bytes.len() > split_size => {
+                    (searched, split_size) = (bytes.len(), 2 * split_size);
+                    match split(bytes) {
+                        Some(split) => self.cut_piece(block, split, shape),
+                        None if bytes.len() > RECORD_LIMIT => {
+                            self.first_too_long.get_or_insert(self.line);
+                            self.cut_text(block, 0);
+                        }
+                        None => continue,
+                    }
                 }
                 _ => {
                     searched = bytes.len();
                     continue;
                 }
+            }
+            if let Some(first) = block.spans.first_mut() {
+                first.own.start += opening;
             }
             return Ok(true);
         }
@@ -132,6 +148,15 @@ impl Stream {
             start = stop + 1;
         }
         block.spans = spans;
+    }
+
+    fn cut_piece(&mut self, block: &mut Block, Split { at, opening }: Split, shape: &'static Shape) {
+        block.spans.push(Span::whole(0..at, true, Some(shape), self.line));
+        let (piece, rest) = block.bytes().split_at(at);
+        self.line += memchr_iter(b'\n', piece).count() as u64;
+        self.opening = opening.len();
+        self.carry = [&opening, rest].concat();
+        block.set_length(at);
     }
 
     fn cut_text(&mut self, block: &mut Block, overlap: usize) {
@@ -182,6 +207,23 @@ mod tests {
         for size in [0, 1, BLOCK_SIZE, BLOCK_SIZE + 1, 4 * BLOCK_SIZE + 17] {
             let text = Vec::from_iter((0..size).map(|index| (index % 251) as u8));
             assert!(records(text.clone(), Format::Text).into_iter().flat_map(|record| record.2).eq(text), "{size}");
+        }
+    }
+
+    #[test]
+    fn pieces_of_a_long_value_own_every_byte_once() {
+        let item = format!("{{\"text\": \"{}\"}}", "a".repeat(300_000));
+        for (separator, format) in [(",", Format::Lines(&ANY_JSON)), (",\n", Format::Document(&ANY_JSON))] {
+            let value = format!("{{\"id\": 1, \"all\": [{}]}}", vec![&*item; 40].join(separator));
+            let (mut line, mut whole) = (1, Vec::new());
+            let pieces = records(value.clone().into(), format);
+            assert_eq!(pieces.len(), 3);
+            for (first_line, is_json, own) in pieces {
+                assert_eq!((first_line, is_json), (line, true));
+                line += memchr_iter(b'\n', &own).count() as u64;
+                whole.extend(own);
+            }
+            assert!(whole == value.as_bytes());
         }
     }
 

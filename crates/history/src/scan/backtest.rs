@@ -2,12 +2,13 @@
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
-use std::hash::BuildHasher;
+use std::hash::{BuildHasher, Hash};
 use std::sync::Mutex;
 
 use chaperon_actions::{Memory, Ruling};
 use chaperon_hosts::sessions::{Kind, Role};
 use chaperon_model::{Action, Coverage, Finding, Redacted, Report, Verdict};
+use chaperon_secrets::Secret;
 use chaperon_store::baseline::Baseline;
 use foldhash::HashSet;
 use jiff::Timestamp;
@@ -35,6 +36,8 @@ pub struct Backtest {
     pub deny: u64,
     /// The prompts that it would have held back. They are not among the actions.
     pub prompts_blocked: u64,
+    /// The tool results that held a credential, which it masks where the host allows that.
+    pub results_masked: u64,
     /// How many sessions were read.
     pub sessions: u64,
     /// When the first action was recorded.
@@ -88,8 +91,14 @@ struct Trial<'a> {
 struct Counts {
     totals: Backtest,
     decisions: BTreeMap<(Redacted, Verdict), u64>,
-    /// The hashes of the calls that were counted: a resumed or forked session repeats its past.
-    calls: HashSet<u64>,
+    counted: HashSet<u64>,
+}
+
+impl Counts {
+    /// A resumed or forked session repeats its past.
+    fn is_new(&mut self, identity: impl Hash) -> bool {
+        self.counted.insert(foldhash::quality::FixedState::default().hash_one(identity))
+    }
 }
 
 impl Goal for Trial<'_> {
@@ -107,11 +116,19 @@ impl Goal for Trial<'_> {
                     self.count(action, step, objection);
                 }
             }
-            // Only a prompt with a secret in it can be held back, and only one that the user typed.
-            Kind::Prompt if step.has_secret && is_wanted && spot.file.role == Role::Transcript => {
+            _ if !is_wanted || step.secrets.is_empty() => {}
+            Kind::Prompt if spot.file.role == Role::Transcript && !timeline.is_subagent => {
                 let action = Action::Prompt { text: entry.text().into_owned() };
-                let is_held = !timeline.is_subagent && self.objection(&action, step, &mut Memory::default()).is_some();
-                lock(&self.counts).totals.prompts_blocked += u64::from(is_held);
+                if self.objection(&action, step, &mut Memory::default()).is_some() {
+                    let mut counts = lock(&self.counts);
+                    let is_new = timeline.time.is_none() || counts.is_new((timeline.time, action));
+                    counts.totals.prompts_blocked += u64::from(is_new);
+                }
+            }
+            Kind::Result if spot.file.is_transcript() && self.is_masked(step.secrets) => {
+                let mut counts = lock(&self.counts);
+                let is_new = entry.id.len() < UNIQUE_ID_LENGTH || counts.is_new(entry.id);
+                counts.totals.results_masked += u64::from(is_new);
             }
             _ => {}
         }
@@ -124,11 +141,18 @@ impl Trial<'_> {
         rulings.into_iter().find(|ruling| !self.baseline.accepts(&ruling.finding.fingerprint))
     }
 
+    fn is_masked(&self, secrets: &[(Secret, Finding)]) -> bool {
+        let policy = self.ledger.scan.policy;
+        let is_hidden = |(secret, finding): &(Secret, Finding)| {
+            secret.is_confident() && policy.hides(&secret.rule, || self.baseline.accepts(&finding.fingerprint))
+        };
+        policy.masks_results() && secrets.iter().any(is_hidden)
+    }
+
     fn count(&self, action: &Action, Step { spot, timeline, entry, .. }: Step<'_>, objection: Option<Ruling>) {
-        // One id may cover several actions, such as the files of a patch.
-        let identity = foldhash::quality::FixedState::default().hash_one((entry.id, action));
         let mut counts = lock(&self.counts);
-        if entry.id.len() >= UNIQUE_ID_LENGTH && !counts.calls.insert(identity) {
+        // One id may cover several actions, such as the files of a patch.
+        if entry.id.len() >= UNIQUE_ID_LENGTH && !counts.is_new((entry.id, action)) {
             return;
         }
         let (Counts { totals, decisions, .. }, time) = (&mut *counts, spot.time(timeline));

@@ -35,7 +35,8 @@ pub(super) struct Step<'a> {
     pub(super) spot: Spot<'a>,
     pub(super) timeline: &'a Timeline,
     pub(super) entry: &'a Entry<'a>,
-    pub(super) has_secret: bool,
+    /// The secrets in its body.
+    pub(super) secrets: &'a [(Secret, Finding)],
     pub(super) is_suspect: bool,
 }
 
@@ -82,7 +83,7 @@ impl<G: Goal> Pass<'_, G> {
                 }
             }
             if !entry.is_copy {
-                let step = Step { spot, timeline, entry: &entry, has_secret: from < to, is_suspect };
+                let step = Step { spot, timeline, entry: &entry, secrets: &secrets[from..to], is_suspect };
                 self.goal.entry(&mut state.goal, step);
             }
         });

@@ -17,6 +17,8 @@ static COMPOSER: Shape = Shape::new(read_composer).marked(r#""toolFormerData""#)
 static MESSAGE: Shape = Shape::new(read_message).marked(r#""tool-call""#);
 static MESSAGE_COPY: Shape = Shape::new(|message, sink| read_message(message, sink.copies()));
 
+const NEW_STORE: &str = "since version 3.33 Cursor also keeps sessions in an undocumented store, which is not read";
+
 fn stores(machine: &Machine) -> Vec<Store> {
     let agent = vec![
         Layout::subagent("projects/*/agent-transcripts/{session}/subagents/**/*.jsonl", Format::Lines(&TRANSCRIPT)),
@@ -32,7 +34,7 @@ fn stores(machine: &Machine) -> Vec<Store> {
         Layout::text("prompt_history.json", Route::Prompt),
     ];
     let desktop = vec![
-        Layout::transcript("User/globalStorage/state.vscdb", Format::Database(desktop_tables)),
+        Layout::transcript("User/globalStorage/state.vscdb", Format::Database(desktop_tables)).with_caveat(NEW_STORE),
         Layout::side("User/globalStorage/state.vscdb.backup", Format::Database(desktop_tables), Route::Stored),
         Layout::transcript("User/workspaceStorage/*/state.vscdb", Format::Database(desktop_tables))
             .in_project(workspace),

@@ -22,12 +22,22 @@ pub struct Layout {
     pub superseded_by: Option<&'static str>,
     /// Where to learn the session's directory, if the records do not name it.
     pub project: Option<FindProject>,
+    /// What the host keeps elsewhere, where it cannot be read.
+    pub caveat: Option<&'static str>,
 }
 
 impl Layout {
     /// A conversation.
     pub const fn transcript(pattern: &'static str, format: Format) -> Self {
-        Self { pattern, format, role: Role::Transcript, restored: false, superseded_by: None, project: None }
+        Self {
+            pattern,
+            format,
+            role: Role::Transcript,
+            restored: false,
+            superseded_by: None,
+            project: None,
+            caveat: None,
+        }
     }
 
     pub(crate) const fn subagent(pattern: &'static str, format: Format) -> Self {
@@ -55,6 +65,10 @@ impl Layout {
 
     pub(crate) const fn in_project(self, project: FindProject) -> Self {
         Self { project: Some(project), ..self }
+    }
+
+    pub(crate) const fn with_caveat(self, caveat: &'static str) -> Self {
+        Self { caveat: Some(caveat), ..self }
     }
 
     pub(crate) const fn superseded_by(self, name: &'static str) -> Self {

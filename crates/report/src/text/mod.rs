@@ -156,7 +156,7 @@ fn partly_understood(assessment: &Assessment, screen: Screen) -> Vec<String> {
     if screen.height.is_none() || files.is_empty() {
         return gaps(&label, files, &assessment.machine, screen);
     }
-    let note = format!("{} of unknown format, only partly understood (see --all)", words::count(files.len(), "file"));
+    let note = format!("{} only partly understood (see --all)", words::count(files.len(), "file"));
     labelled(&label, wrap(&note, screen.body())).collect()
 }
 
