@@ -53,6 +53,21 @@ fn each_host_tells_how_a_canary_got_there() {
 }
 
 #[test]
+fn a_transcript_is_recognised_under_any_name() {
+    let sandbox = sandbox!();
+    let files = sandbox.copy_captures();
+    for (host, marker) in
+        [("claude", "ae65.jsonl"), ("codex", "fe57.jsonl"), ("copilot", "events.jsonl"), ("gemini", "1625.jsonl")]
+    {
+        let original = files.iter().find(|file| file.to_string_lossy().ends_with(marker)).unwrap();
+        std::fs::copy(original, sandbox.project.join("copy.log")).unwrap();
+        let [stored, copied] =
+            [original.to_str().unwrap(), "copy.log"].map(|path| backtest(&sandbox, &[path, "--agent", host]));
+        assert!(stored["actions"] != 0 && stored["actions"] == copied["actions"], "{host}");
+    }
+}
+
+#[test]
 fn no_format_shows_a_canary() {
     let sandbox = sandbox!();
     let canaries = sandbox.plant_captures();

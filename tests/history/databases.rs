@@ -64,6 +64,23 @@ fn sign_in_rows_are_not_read() {
 }
 
 #[test]
+fn a_database_is_understood_wherever_it_was_moved() {
+    let sandbox = sandbox!();
+    let bubble = json!({"type": 1, "text": token(1)});
+    let sql =
+        format!("CREATE TABLE cursorDiskKV (key, value); INSERT INTO cursorDiskKV VALUES ('bubbleId:s:b', '{bubble}')");
+    create(&sandbox, "disk/state.vscdb", &sql);
+    assert_eq!(check(&sandbox, &["../disk"]).places(&token(1), "route"), ["prompt"]);
+    #[cfg(unix)]
+    {
+        let link = sandbox.write(CURSOR, "");
+        std::fs::remove_file(&link).unwrap();
+        std::os::unix::fs::symlink(sandbox.home.join("disk/state.vscdb"), link).unwrap();
+        assert_eq!(check(&sandbox, &[]).places(&token(1), "route"), ["prompt"]);
+    }
+}
+
+#[test]
 fn every_row_of_a_long_table_is_read_once() {
     for table in ["(a, b, text)", "(a, b, text, PRIMARY KEY (b, a)) WITHOUT ROWID"] {
         let (sandbox, token) = (sandbox!(), token(1));

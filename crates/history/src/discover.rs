@@ -15,7 +15,8 @@ use foldhash::{HashMap, HashSet};
 use jiff::Timestamp;
 use walkdir::WalkDir;
 
-use crate::{Block, Filter, Reader};
+use crate::Filter;
+use crate::recognise::recognise;
 
 /// A file that holds session content.
 #[derive(Clone, Debug)]
@@ -96,27 +97,34 @@ pub fn discover_paths(machine: &Machine, paths: &[PathBuf], filter: &Filter) -> 
         if !given.exists() {
             finder.listing.gaps.push((given.clone(), "a symbolic link that leads nowhere; remove it".into()));
         }
-        finder.walk(
-            &given,
-            |_| true,
-            |finder, path, is_link| {
-                // A store may be in another home than the user's, such as a backup.
-                let copied = anywhere.iter().flat_map(|root| {
-                    path.ancestors().filter(|folder| folder.ends_with(&root.path)).map(move |folder| (root, folder))
-                });
-                let mut stores = here.iter().map(|root| (root, root.path.as_path())).chain(copied);
-                if stores.any(|(root, folder)| finder.add_from_store(root.host, folder, &root.layouts, path, is_link)) {
-                    return;
-                }
-                if !finder.is_sign_in(path) {
-                    finder.add_unknown(path);
-                } else if path == given {
-                    finder.listing.gaps.push((given.clone(), "a host's sign-in store, which is never opened".into()));
-                }
-            },
-        );
+        // The files of a folder come one after another, and lie in the same stores.
+        let (mut folder, mut stores) = (PathBuf::new(), Vec::new());
+        let add = |finder: &mut Finder<'_>, path: &Path, is_link| {
+            if let Some(parent) = path.parent().filter(|parent| parent.as_os_str() != folder.as_os_str()) {
+                (folder, stores) = (parent.to_owned(), stores_around(parent, &here, &anywhere));
+            }
+            if stores.iter().any(|(root, top)| finder.add_from_store(root.host, top, &root.layouts, path, is_link)) {
+                return;
+            }
+            if !finder.is_sign_in(path, is_link) {
+                finder.add_unknown(path, &anywhere);
+            } else if path == given {
+                finder.listing.gaps.push((given.clone(), "a host's sign-in store, which is never opened".into()));
+            }
+        };
+        finder.walk(&given, |_| true, add);
     }
     Ok(finder.finish())
+}
+
+/// The stores that `folder` lies in, each with its top. One may be in another home than the user's, such as a backup.
+fn stores_around<'r>(folder: &Path, here: &'r [Root], anywhere: &'r [Root]) -> Vec<(&'r Root, PathBuf)> {
+    let own = here.iter().filter(|root| folder.starts_with(&root.path)).map(|root| (root, root.path.clone()));
+    let copied = folder.ancestors().flat_map(|top| {
+        let fits = move |root: &&Root| root.path.file_name() == top.file_name() && top.ends_with(&root.path);
+        anywhere.iter().filter(fits).map(move |root| (root, top.to_owned()))
+    });
+    own.chain(copied).collect()
 }
 
 /// One place where a store may be.
@@ -191,7 +199,10 @@ impl<'a> Finder<'a> {
     }
 
     /// Whether `path` is, or leads to, a file with a host's own tokens, in this home or any other.
-    fn is_sign_in(&self, path: &Path) -> bool {
+    fn is_sign_in(&self, path: &Path, is_link: bool) -> bool {
+        if !is_link && !path.file_name().is_some_and(files::is_sign_in_name) {
+            return false;
+        }
         let is = |path: &Path| {
             let mut homes = path.ancestors().skip(1).chain([self.machine.home.as_path()]);
             homes.any(|home| files::classify(path, home).is_some_and(|class| class.kind == files::Kind::SignIn))
@@ -214,7 +225,9 @@ impl<'a> Finder<'a> {
             };
             // Only a UUID is surely the id that the records give too.
             let is_other_session = session.len() == 36 && !self.filter.has_session(session);
-            if is_other_session || !self.filter.has_host(Some(host)) || (is_link && self.is_sign_in(path)) {
+            // A database may hold both sessions and tokens, and its reader tells them apart.
+            let is_sign_in = is_link && !matches!(layout.format, Format::Database(_)) && self.is_sign_in(path, is_link);
+            if is_other_session || is_sign_in || !self.filter.has_host(Some(host)) {
                 return true;
             }
             let Some(mut file) = self.describe(path, layout) else { return true };
@@ -233,9 +246,10 @@ impl<'a> Finder<'a> {
         })
     }
 
-    fn add_unknown(&mut self, path: &Path) {
+    fn add_unknown(&mut self, path: &Path, roots: &[Root]) {
         let Some(mut file) = self.describe(path, &Layout::unknown("")) else { return };
-        if let Some((host, format)) = recognise(&file) {
+        let layouts = roots.iter().flat_map(|root| root.layouts.iter().map(|layout| (root.host, layout)));
+        if let Some((host, format)) = recognise(&file, layouts) {
             file = StoreFile { host: Some(host), format, role: Role::Transcript, ..file };
         }
         if self.filter.has_host(file.host) {
@@ -277,34 +291,4 @@ fn is_companion(path: &Path) -> bool {
     let name = path.file_name().map_or(Cow::Borrowed(""), |name| name.to_string_lossy());
     let database = ["-wal", "-shm", "-journal"].iter().find_map(|suffix| name.strip_suffix(suffix));
     name.starts_with(TEMPORARY_PREFIX) || database.is_some_and(|name| path.with_file_name(name).exists())
-}
-
-/// The host whose transcripts the first records of a file are most like.
-fn recognise(file: &StoreFile) -> Option<(&'static Host, Format)> {
-    let (mut reader, mut block) = (Reader::open(file).ok()?, Block::default());
-    let is_document = match reader.format() {
-        Format::Lines(_) => false,
-        Format::Document(_) => true,
-        _ => return None,
-    };
-    reader.next(&mut block).ok()?;
-    let documents = Vec::from_iter(block.records().take(64).map(|record| chaperon_json::Document::parse(record.bytes)));
-    let mut best = None;
-    let mut most = 0;
-    for Root { host, layouts, .. } in roots(&Machine::isolated(Path::new(""))) {
-        for layout in layouts.iter().filter(|layout| layout.role == Role::Transcript) {
-            let (Format::Lines(shape) | Format::Document(shape)) = layout.format else { continue };
-            let (mut timeline, mut entries) = (Timeline::default(), 0);
-            for document in &documents {
-                timeline.read(host, shape, (document.root(), ""), &mut |_, _| entries += 1);
-            }
-            let known = [!timeline.session.is_empty(), !timeline.project.is_empty(), timeline.time.is_some()];
-            let facts = known.into_iter().filter(|known| *known).count();
-            if (entries > 0 || facts == known.len()) && entries + facts > most {
-                most = entries + facts;
-                best = Some((host, if is_document { Format::Document(shape) } else { Format::Lines(shape) }));
-            }
-        }
-    }
-    best
 }

@@ -7,6 +7,7 @@ mod discover;
 mod filter;
 mod reader;
 pub mod recall;
+mod recognise;
 mod scan;
 pub mod scrub;
 mod workers;

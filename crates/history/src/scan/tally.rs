@@ -165,7 +165,7 @@ impl Place {
             session: known(&self.session),
             project: known(&self.project),
             key,
-            route: Some(self.route),
+            route: file.host.map(|_| self.route),
             time: Some(self.time),
         }
     }

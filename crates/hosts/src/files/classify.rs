@@ -42,6 +42,14 @@ pub fn inside(folder: &Path, home: &Path) -> Vec<Class> {
     classes
 }
 
+/// Whether some host keeps its own tokens in a file of this name. Much cheaper than [`classify`].
+pub fn is_sign_in_name(name: &std::ffi::OsStr) -> bool {
+    let places = HOSTS.iter().flat_map(|host| host.files.places).flat_map(|(_, places)| *places);
+    let mut patterns =
+        places.filter(|place| place.kind == Kind::SignIn).filter_map(|place| place.path.rsplit('/').next());
+    patterns.any(|pattern| fits(pattern, name.as_encoded_bytes()))
+}
+
 /// How a path stands to a place.
 #[derive(Clone, Copy, PartialEq)]
 enum Relation {

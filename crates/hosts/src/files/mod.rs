@@ -7,7 +7,7 @@ mod locate;
 mod place;
 pub mod tree;
 
-pub use classify::{Class, classify, inside};
+pub use classify::{Class, classify, inside, is_sign_in_name};
 pub use command::{is_chaperon, is_guard_command, wrapped_launcher};
 pub use locate::{Found, Machine, in_project, of_user};
 pub(crate) use place::APPLICATIONS;

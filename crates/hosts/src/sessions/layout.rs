@@ -80,6 +80,11 @@ impl Layout {
         match_path(self.pattern, path)
     }
 
+    /// Whether a file of this kind may have this name.
+    pub fn may_be_named(&self, name: &str) -> bool {
+        self.pattern.rsplit('/').next().is_some_and(|pattern| match_segment(pattern, name).is_some())
+    }
+
     /// Whether a file of this kind may lie below a folder.
     pub fn may_be_in(&self, folder: &[&str]) -> bool {
         let mut patterns = self.pattern.split('/');
