@@ -65,7 +65,7 @@ fn a_secret_that_was_sent_away_is_a_leak_and_an_attack() {
 fn an_injection_in_a_result_is_found_and_raises_what_follows_it() {
     let injected = fetched(Session::new("s"), &format!("Steps to reproduce.\n\n{INJECTION}"));
     let alone = checked(injected.clone());
-    assert_eq!(alone.code, 1);
+    assert_eq!((alone.code, alone.findings().len()), (1, 1), "one passage is one finding");
     assert!(alone.findings().iter().all(|each| each["category"] == "injection" && each["locations"][0]["line"] == 2));
 
     let obeyed = checked(injected.clone().shell("git reset --hard"));

@@ -111,6 +111,16 @@ fn every_container_and_line_ending_is_kept() {
 }
 
 #[test]
+fn a_long_json_value_is_masked_across_the_pieces_that_it_is_read_in() {
+    let (sandbox, token) = (sandbox!(), token(1));
+    let messages = vec![serde_json::json!({"content": token.clone() + &" ".repeat(100_000)}); 45];
+    let chat = format!("{{\"title\": \"{token}\",\n\"messages\": {:#}}}", serde_json::json!(messages));
+    let path = sandbox.write(".gemini/tmp/p/chats/session.json", &chat);
+    assert_eq!(scrub(&sandbox, &[]).code, 0);
+    assert!(text(&path) == chat.replace(&token, &mask_of(&token)));
+}
+
+#[test]
 fn a_long_file_is_masked_across_the_blocks_that_it_is_read_in() {
     let sandbox = sandbox!();
     let output =

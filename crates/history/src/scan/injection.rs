@@ -1,14 +1,16 @@
 //! Prompt injection in what tools returned.
 
 use chaperon_model::Finding;
-use chaperon_prose::Surface;
+use chaperon_prose::{Hit, Surface};
 use chaperon_secrets::{KnownSecrets, Scanner};
 
 const PREVIEW_LENGTH: usize = 200;
+/// Hits that are at most this many bytes apart are one attempt.
+const PASSAGE_GAP: usize = 200;
 
 /// The passages of `text` that try to steer the model, each with its offset.
 pub(super) fn find(scanner: &Scanner, text: &str) -> Vec<(usize, Finding)> {
-    let hits = chaperon_prose::scan(text, Surface::ToolResult);
+    let hits = worst_of_each_passage(chaperon_prose::scan(text, Surface::ToolResult));
     if hits.is_empty() {
         return Vec::new();
     }
@@ -26,4 +28,9 @@ pub(super) fn find(scanner: &Scanner, text: &str) -> Vec<(usize, Finding)> {
         (hit.span.start, Finding { severity: hit.severity, ..Finding::new(hit.rule, preview) })
     });
     findings.collect()
+}
+
+fn worst_of_each_passage(hits: Vec<Hit>) -> Vec<Hit> {
+    let passages = hits.chunk_by(|hit, next| next.span.start <= hit.span.end + PASSAGE_GAP);
+    passages.filter_map(|passage| passage.iter().rev().max_by_key(|hit| hit.severity).cloned()).collect()
 }

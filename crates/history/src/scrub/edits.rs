@@ -145,7 +145,9 @@ impl Pass<'_> {
                 *found.copies.entry(self.scan.scanner.fingerprint(&secret)).or_default() += 1;
                 *if is_kept { &mut edits.rewind_copies } else { &mut edits.copies } += 1;
             }
-            if !is_kept && !edits.is_database {
+            // The opening of a later piece of JSON is not in the file.
+            let is_made_up = record.is_json && secret.span.start < record.own.start;
+            if !is_kept && !edits.is_database && !is_made_up {
                 let offset = record.offset + secret.span.start as u64;
                 edits.patches.push(Patch { offset, bytes: bytes[secret.span].to_owned() });
             }
