@@ -8,6 +8,7 @@ use chaperon_setup::Site;
 use chaperon_store::policy::Sources;
 use chaperon_store::{Dirs, project_root};
 
+#[derive(Clone)]
 pub struct App {
     pub dirs: Dirs,
     pub cwd: PathBuf,

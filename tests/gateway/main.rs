@@ -9,4 +9,5 @@ mod peers;
 mod pins;
 mod protocol;
 mod results;
+mod server;
 mod session;

@@ -100,10 +100,7 @@ impl Session {
 
     pub fn open(mut self, revision: &str, capabilities: Value) -> Self {
         if revision == MODERN {
-            self.meta = Some(json!({
-                "io.modelcontextprotocol/protocolVersion": MODERN,
-                "io.modelcontextprotocol/clientCapabilities": capabilities,
-            }));
+            self.meta = Some(modern_meta(capabilities));
         } else {
             let hello = json!({ "protocolVersion": revision, "capabilities": capabilities });
             self.exchange("initialize", hello.clone(), hello);
@@ -195,6 +192,10 @@ impl Drop for Session {
         self.server.close();
         self.gateway.wait().unwrap();
     }
+}
+
+pub fn modern_meta(capabilities: Value) -> Value {
+    json!({ "io.modelcontextprotocol/protocolVersion": MODERN, "io.modelcontextprotocol/clientCapabilities": capabilities })
 }
 
 pub fn tool(name: &str, description: &str) -> Value {
