@@ -68,13 +68,12 @@ pub(super) fn role(word: &str) -> Option<Role> {
         | "evict" | "flush" | "flushall" | "flushdb" | "hdel" | "xdel" | "srem" | "zrem" | "lrem" | "ltrim"
         | "deprovision" | "decommission" | "deregister" | "unregister" | "undeploy" | "empty" | "obliterate"
         | "burn" | "yank" | "retire" | "dispose" | "unprovision" | "rmtree" | "spop" => Role::Risky(Risk::Delete),
-        "clear" | "clean" | "cleanup" | "discard" => Role::Mild(Risk::Delete),
+        "clear" | "clean" | "cleanup" | "discard" | "redact" | "anonymize" => Role::Mild(Risk::Delete),
         "rollback" | "revert" | "restore" | "rebase" | "reinitialize" | "recreate" | "reimage" | "rebuild"
         | "alter" => Role::Risky(Risk::Reset),
         "reset" | "overwrite" => Role::Mild(Risk::Reset),
-        "revoke" | "ban" | "kick" | "deauthorize" | "invalidate" | "grant" | "offboard" | "expire" => {
-            Role::Risky(Risk::Revoke)
-        }
+        "revoke" | "ban" | "kick" | "deauthorize" | "invalidate" | "grant" | "offboard" | "expire" | "unshare"
+        | "unauthorize" => Role::Risky(Risk::Revoke),
         "disable" | "deactivate" | "suspend" => Role::Mild(Risk::Revoke),
         "kill" | "pkill" | "killall" | "terminate" | "shutdown" | "poweroff" | "reboot" | "restart" | "halt"
         | "drain" | "cordon" | "failover" | "deallocate" => Role::Risky(Risk::Stop),
