@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 
 use anstyle::{AnsiColor, Style};
-use chaperon_history::recall::{self, Counts, Message, Recall, Speaker};
+use chaperon_history::recall::{self, Cache, Counts, Message, Recall, Speaker};
 use chaperon_history::{Filter, Machine};
 use chaperon_model::{Gap, printable};
 use chaperon_report::layout::{QUIET, paint};
@@ -70,8 +70,9 @@ pub fn ask<T>(
     filter: &Filter,
     question: impl FnOnce(Recall<'_>) -> Result<T, recall::Error>,
 ) -> anyhow::Result<T> {
-    let scanner = &chaperon_store::scanner(&app.dirs, &app.policy()?);
-    Ok(question(Recall { machine: &Machine::new(&app.dirs.home), filter, scanner, cancelled: &|| false })?)
+    let (policy, machine) = (app.policy()?, &Machine::new(&app.dirs.home));
+    let (scanner, cache) = (&chaperon_store::scanner(&app.dirs, &policy), Cache::new(&app.dirs, &policy));
+    Ok(question(Recall { machine, filter, scanner, cache: Some(&cache), cancelled: &|| false })?)
 }
 
 /// Writes `answer` as a versioned JSON document.

@@ -45,12 +45,12 @@ impl<'a> Exposure<'a> {
         self.routes.iter().filter(telling).map(|route| route.describe()).collect()
     }
 
-    /// `first 2026-11-03, last 2026-12-28 (5 days ago), 14 times`, or as much of it as is known.
+    /// `2026-11-03 to 2026-12-28 (5 days ago), 14 times`, or as much of it as is known.
     pub fn when(&self, machine: &Machine) -> String {
         let mut parts = Vec::new();
         if let Some((first, last)) = self.first_seen.zip(self.last_seen) {
             let [first, last, today] = [first, last, machine.now].map(|time| machine.date(time));
-            let days = if first == last { last.to_string() } else { format!("first {first}, last {last}") };
+            let days = if first == last { last.to_string() } else { format!("{first} to {last}") };
             parts.push(format!("{days} ({})", words::age(last, today)));
         }
         if self.occurrences > 1 {

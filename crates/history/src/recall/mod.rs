@@ -1,5 +1,6 @@
 //! Lists, shows, searches and counts past sessions. Everything that comes out is masked.
 
+mod cache;
 mod events;
 mod masker;
 mod message;
@@ -12,6 +13,7 @@ mod stats;
 
 use chaperon_secrets::Scanner;
 
+pub use cache::Cache;
 pub use events::Counts;
 pub use message::{Message, Speaker};
 pub use search::{Hit, Line, Matches, Query};
@@ -30,6 +32,8 @@ pub struct Recall<'a> {
     pub filter: &'a Filter,
     /// Finds what must be masked.
     pub scanner: &'a Scanner,
+    /// Spares scanning what has not changed. Without one, nothing is written.
+    pub cache: Option<&'a Cache>,
     /// Asked, from any thread, before each block that is read.
     pub cancelled: &'a (dyn Fn() -> bool + Sync),
 }

@@ -7,39 +7,49 @@ use std::sync::{Mutex, PoisonError};
 use chaperon_model::Gap;
 use rayon::prelude::*;
 
-use super::masker::{Lessons, Masker};
+use super::cache::{Cache, Notes};
+use super::masker::{Learner, Lessons, Masker};
 use super::{Error, Recall};
 use crate::{Block, Entry, Filter, Listing, Reader, StoreFile, Timeline, discover};
 
-/// One file being read.
+/// One file, which is opened when its first block is asked for.
 pub(super) struct Blocks<'a> {
     recall: &'a Recall<'a>,
     file: &'a StoreFile,
-    reader: Option<Reader>,
     block: &'a mut Block,
-    failure: Option<String>,
-    /// The secrets in the blocks so far, if they are wanted.
-    lessons: Option<Lessons>,
+    reader: Option<Reader>,
+    /// How reading ended, once it has.
+    outcome: Option<Result<(), String>>,
+    learner: Option<Learner<'a>>,
 }
 
 impl Blocks<'_> {
     pub(super) fn next(&mut self) -> Option<&Block> {
-        let reader = self.reader.as_mut().filter(|_| !(self.recall.cancelled)())?;
-        match reader.next(self.block) {
+        if self.outcome.is_some() || (self.recall.cancelled)() {
+            return None;
+        }
+        match self.fill() {
             Ok(true) => {
-                self.lessons.iter_mut().for_each(|lessons| lessons.learn(self.recall.scanner, self.block));
-                Some(self.block)
+                self.learner.iter_mut().for_each(|learner| learner.learn(self.block));
+                return Some(self.block);
             }
-            ended => {
-                (self.reader, self.failure) = (None, ended.err().map(|error| error.cause()));
-                None
-            }
+            // Hosts delete some of their files when they exit.
+            Err(error) if self.file.path.try_exists().unwrap_or(true) => self.give_up(&error.cause()),
+            _ => self.outcome = Some(Ok(())),
+        }
+        None
+    }
+
+    fn fill(&mut self) -> chaperon_store::Result<bool> {
+        match &mut self.reader {
+            Some(reader) => reader.next(self.block),
+            None => self.reader.insert(Reader::open(self.file)?).next(self.block),
         }
     }
 
     /// Stops reading, and makes the file a gap.
     pub(super) fn give_up(&mut self, reason: &str) {
-        (self.reader, self.failure) = (None, Some(reason.to_owned()));
+        self.outcome = Some(Err(reason.to_owned()));
     }
 
     /// Visits each entry that the filter leaves and that is no copy, with its line.
@@ -86,8 +96,7 @@ impl<'a> Recall<'a> {
         read: impl Fn(&StoreFile, &mut Blocks<'_>) -> T + Sync,
         merge: impl FnMut(&StoreFile, T) + Send,
     ) -> Result<(), Error> {
-        let (gaps, _) = self.run(&selection.files, false, read, merge)?;
-        selection.gaps.extend(gaps);
+        selection.gaps.extend(self.run(&selection.files, None, &mut Lessons::default(), read, merge)?);
         selection.gaps.sort();
         selection.gaps.dedup();
         Ok(())
@@ -100,51 +109,51 @@ impl<'a> Recall<'a> {
         read: impl Fn(&StoreFile, &mut Blocks<'_>) -> T + Sync,
         merge: impl FnMut(&StoreFile, T) + Send,
     ) -> Result<Masker<'a>, Error> {
-        let (gaps, mut lessons) = self.run(&selection.files, true, read, merge)?;
-        selection.gaps.extend(gaps);
+        let (notes, mut lessons) = (self.cache.map(Cache::load).unwrap_or_default(), Lessons::default());
+        selection.gaps.extend(self.run(&selection.files, Some(&notes), &mut lessons, read, merge)?);
         let Filter { agents, session, since, project: _ } = self.filter;
         if !agents.is_empty() || session.is_some() || since.is_some() {
             let selected: foldhash::HashSet<_> = selection.files.iter().map(|file| file.path.as_os_str()).collect();
             selection.others = discover(self.machine, &Filter::default()).files;
             selection.others.retain(|file| !selected.contains(file.path.as_os_str()));
         }
-        lessons.merge(self.run(&selection.others, true, |_, _| (), |_, ()| ())?.1);
+        self.run(&selection.others, Some(&notes), &mut lessons, |_, _| (), |_, ()| ())?;
+        if let Some(cache) = self.cache.filter(|_| lessons.notes != notes) {
+            cache.save(&lessons.notes);
+        }
         Ok(Masker::new(self.scanner, &lessons))
     }
 
+    /// Gives the files that could not be read. Learns only if there are `notes`, which may be empty.
     fn run<T: Send>(
         &self,
         files: &[StoreFile],
-        learns: bool,
+        notes: Option<&Notes>,
+        lessons: &mut Lessons,
         read: impl Fn(&StoreFile, &mut Blocks<'_>) -> T + Sync,
         mut merge: impl FnMut(&StoreFile, T) + Send,
-    ) -> Result<(Vec<Gap>, Lessons), Error> {
-        let (mut gaps, mut all_lessons) = (Vec::new(), Lessons::default());
-        let (mut waiting, mut due) = (BTreeMap::new(), 0);
-        let deliver = Mutex::new(|index, outcome: (T, Option<String>, Option<Lessons>)| {
-            waiting.insert(index, outcome);
-            while let Some((result, failure, lessons)) = waiting.remove(&due) {
-                let file: &StoreFile = &files[due];
-                merge(file, result);
-                gaps.extend(failure.map(|reason| self.gap(&file.path, &reason)));
-                all_lessons.merge(lessons.unwrap_or_default());
+    ) -> Result<Vec<Gap>, Error> {
+        let (mut gaps, mut waiting, mut due) = (Vec::new(), BTreeMap::new(), 0);
+        let deliver = Mutex::new(|index: usize, result, Blocks { file, outcome, learner, .. }: Blocks<'_>| {
+            let failure = outcome.and_then(Result::err);
+            learner.into_iter().for_each(|learner| lessons.add(file, learner, failure.is_none()));
+            gaps.extend(failure.map(|reason| self.gap(&file.path, &reason)));
+            waiting.insert(index, result);
+            while let Some(result) = waiting.remove(&due) {
+                merge(&files[due], result);
                 due += 1;
             }
         });
         let pending = files.iter().enumerate().take_while(|_| !(self.cancelled)());
         pending.par_bridge().for_each_init(Block::default, |block, (index, file)| {
-            let (reader, failure) = match Reader::open(file) {
-                Ok(reader) => (Some(reader), None),
-                // Hosts delete some of their files when they exit.
-                Err(_) if file.path.try_exists().is_ok_and(|exists| !exists) => (None, None),
-                Err(error) => (None, Some(error.cause())),
-            };
-            let mut blocks =
-                Blocks { recall: self, file, reader, block, failure, lessons: learns.then(Lessons::default) };
+            let learner = notes.map(|notes| Learner::new(self.scanner, file, notes));
+            let mut blocks = Blocks { recall: self, file, block, reader: None, outcome: None, learner };
             let result = read(file, &mut blocks);
-            while learns && blocks.next().is_some() {}
-            deliver.lock().unwrap_or_else(PoisonError::into_inner)(index, (result, blocks.failure, blocks.lessons));
+            while blocks.learner.as_ref().is_some_and(Learner::wants_more) && blocks.next().is_some() {}
+            blocks.reader = None;
+            deliver.lock().unwrap_or_else(PoisonError::into_inner)(index, result, blocks);
         });
-        if (self.cancelled)() { Err(Error::Cancelled) } else { Ok((gaps, all_lessons)) }
+        gaps.sort();
+        if (self.cancelled)() { Err(Error::Cancelled) } else { Ok(gaps) }
     }
 }
