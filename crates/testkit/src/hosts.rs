@@ -20,7 +20,9 @@ pub fn npm_prefix() -> &'static Path {
     PREFIX.get_or_init(|| {
         let manifest = fs::read_to_string(repository("tests/npm/package.json")).unwrap();
         let named = std::env::var_os("CHAPERON_TEST_NPM").map(PathBuf::from);
-        named.filter(|prefix| has_packages(prefix, &manifest)).unwrap_or_else(|| install(&manifest))
+        named
+            .filter(|prefix| has_packages(prefix, &manifest))
+            .unwrap_or_else(|| npm_install("tests/npm/package.json", "target/npm"))
     })
 }
 
@@ -32,8 +34,9 @@ fn has_packages(prefix: &Path, manifest: &str) -> bool {
     })
 }
 
-fn install(manifest: &str) -> PathBuf {
-    let prefix = repository("target/npm");
+/// Installs the packages of one of the repository's manifests in one of its folders, once, and gives that folder.
+pub fn npm_install(manifest_path: &str, folder: &str) -> PathBuf {
+    let (manifest, prefix) = (&*fs::read_to_string(repository(manifest_path)).unwrap(), repository(folder));
     fs::create_dir_all(&prefix).unwrap();
     // Test programs may run side by side.
     let lock = File::create(prefix.join("install.lock")).unwrap();
@@ -43,7 +46,7 @@ fn install(manifest: &str) -> PathBuf {
     if fs::read_to_string(&installed).ok().as_deref() != Some(manifest) {
         fs::write(prefix.join("package.json"), manifest).unwrap();
         let npm = run(Command::new("npm").args(["install", "--no-audit", "--no-fund"]).current_dir(&prefix), b"");
-        assert_eq!(npm.code, 0, "cannot install tests/npm/package.json: {}", npm.stderr);
+        assert_eq!(npm.code, 0, "cannot install {manifest_path}: {}", npm.stderr);
         fs::write(installed, manifest).unwrap();
     }
     prefix
