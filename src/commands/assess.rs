@@ -1,15 +1,17 @@
 //! `chaperon assess`.
 
+use std::fs;
 use std::process::ExitCode;
 
 use anyhow::Context;
 use chaperon_history::{Filter, Machine};
-use chaperon_model::Report;
 use chaperon_report::{Assessment, Scope, demo};
 use chaperon_secrets::Scanner;
-use chaperon_store::{Dirs, files};
+use chaperon_setup::Site;
+use chaperon_store::{Dirs, Error};
+use chaperon_vet::{Reach, Vetter};
 
-use super::check;
+use super::{check, doctor};
 use crate::app::App;
 use crate::flags::filter::SessionFilter;
 use crate::flags::output::{self, Extra, ScanOutput, Subject};
@@ -31,41 +33,45 @@ pub struct Args {
 
 pub fn run(args: Args, app: &App) -> anyhow::Result<ExitCode> {
     if args.demo {
-        return run_demo(&args, app);
+        return demonstrate(&args, app);
     }
-    let filter = args.filter.resolve(app);
-    let scans = args.output.triage(app, scan(app, &Machine::new(&app.dirs.home), &filter)?)?;
-    let assessment = Assessment {
-        scans,
-        protection: Some(super::doctor::protection(app)),
-        scope: scope(&filter),
-        machine: output::machine(app),
-    };
-    args.output.deliver(&assessment, &Extra::default())
+    args.output.deliver(&assess(&args, app, &app.site())?, &Extra::default())
 }
 
-fn run_demo(args: &Args, real: &App) -> anyhow::Result<ExitCode> {
+fn assess(args: &Args, app: &App, site: &Site) -> anyhow::Result<Assessment> {
+    let (policy, filter) = (app.policy()?, args.filter.resolve(app));
+    let listing = chaperon_history::discover(&site.machine, &filter);
+    let sessions = check::scan(app, &listing, &filter, &policy, |scan| chaperon_history::check(&listing, scan));
+    let scanner = chaperon_store::scanner(&app.dirs, &policy);
+    let vetter = Vetter::new(&policy, &scanner, &app.dirs.home).on(site.machine.clone());
+    let reports = [
+        (Subject::Sessions, sessions.report),
+        (Subject::Configuration, vetter.configuration(Reach::Machine(&app.project))),
+        (Subject::Skills, vetter.installed_skills(&app.project, None).0),
+    ];
+    Ok(Assessment {
+        scans: args.output.triage(app, reports)?,
+        protection: Some(doctor::protection(site, &policy)),
+        scope: scope(&filter),
+        machine: output::machine(app),
+    })
+}
+
+fn demonstrate(args: &Args, real: &App) -> anyhow::Result<ExitCode> {
     let folder = tempfile::Builder::new().prefix("chaperon-demo-").tempdir();
     let folder = folder.context("cannot make a folder for the demo; set TMPDIR to one that can be written")?;
     let (home, project) = (folder.path(), folder.path().join(demo::PROJECT));
     for (path, text) in demo::files(home, jiff::Timestamp::now()) {
         let path = home.join(path);
-        let write =
-            || files::create_private_dir(path.parent().unwrap_or(home)).and_then(|()| std::fs::write(&path, text));
-        write().map_err(chaperon_store::Error::io(&path))?;
+        let write = || fs::create_dir_all(path.parent().unwrap_or(home)).and_then(|()| fs::write(&path, text));
+        write().map_err(Error::io(&path))?;
     }
     let app = &App { dirs: Dirs::under(home), cwd: project.clone(), project, named_policy: real.named_policy.clone() };
-    let scans = args.output.triage(app, scan(app, &Machine::isolated(home), &args.filter.resolve(app))?)?;
-    let machine = chaperon_report::Machine { name: Some("demo".to_owned()), user: None, ..output::machine(app) };
-    args.output.deliver(&Assessment { scans, protection: None, scope: Scope::Demo, machine }, &Extra::default())?;
+    let mut assessment = assess(args, app, &Site { machine: Machine::isolated(home), ..app.site() })?;
+    (assessment.scope, assessment.machine.name, assessment.machine.user) = (Scope::Demo, Some("demo".into()), None);
+    args.output.deliver(&assessment, &Extra::default())?;
     // What was found is made up, so it fails no script.
     Ok(ExitCode::SUCCESS)
-}
-
-fn scan(app: &App, machine: &Machine, filter: &Filter) -> anyhow::Result<Vec<(Subject, Report)>> {
-    let (policy, listing) = (app.policy()?, chaperon_history::discover(machine, filter));
-    let sessions = check::scan(app, &listing, filter, &policy, |scan| chaperon_history::check(&listing, scan));
-    Ok(vec![(Subject::Sessions, sessions.report)])
 }
 
 fn scope(Filter { agents, project, session, since }: &Filter) -> Scope {

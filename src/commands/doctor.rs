@@ -8,6 +8,7 @@ use anstyle::Style;
 use chaperon_hosts::files::Scope;
 use chaperon_hosts::{HOSTS, Host};
 use chaperon_model::Severity;
+use chaperon_policy::Policy;
 use chaperon_report::layout::{CAUTION, COMMAND, GOOD, QUIET, STRONG, pad, paint, severity_style, wrap};
 use chaperon_report::words::count;
 use chaperon_report::{GuardState, Protection};
@@ -84,7 +85,7 @@ pub fn run(args: Args, app: &App) -> anyhow::Result<ExitCode> {
 }
 
 /// How each installed host is protected, for a report. Nothing is run.
-pub fn protection(app: &App) -> Vec<Protection> {
+pub fn protection(site: &Site, policy: &Policy) -> Vec<Protection> {
     let protection = |status: &Status| Protection {
         agent: status.host.id,
         name: status.host.name,
@@ -96,7 +97,7 @@ pub fn protection(app: &App) -> Vec<Protection> {
         },
         detail: Scanner::built_in().redact(&status.summary()),
     };
-    chaperon_setup::status(&app.site(), &app.policy_sources().load_or_built_in().0).iter().map(protection).collect()
+    chaperon_setup::status(site, policy).iter().map(protection).collect()
 }
 
 /// Calls the binaries that the hooks name. One that a repository chose is not ours to run.

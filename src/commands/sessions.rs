@@ -4,7 +4,8 @@ use std::io::{self, IsTerminal, Write};
 use std::process::ExitCode;
 
 use chaperon_history::recall::{Session, Sessions, Titles};
-use chaperon_report::layout::{QUIET, paint};
+use chaperon_model::printable;
+use chaperon_report::layout::{QUIET, clip, paint};
 use chaperon_report::table::{self, Fit};
 use chaperon_report::words;
 use serde::Serialize;
@@ -67,7 +68,8 @@ fn write_text(sessions: &[Session], total: usize) -> io::Result<()> {
     columns.push(("first prompt", Fit::Prose));
     let row = |session: &Session| {
         let Session { id, agent, project, counts, .. } = session;
-        let names = [words::short_id(id), &recall::minute(session.ended), agent, words::folder_name(project)];
+        let id = clip(&printable(words::short_id(id)), words::SHORT_ID);
+        let names = [&id, &recall::minute(session.ended), *agent, words::folder_name(project)];
         let mut row = Vec::from(names.map(str::to_owned));
         if has_counts {
             row.extend([

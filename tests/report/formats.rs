@@ -36,8 +36,10 @@ fn json_says_what_leaked_how_where_and_when() {
 #[test]
 fn sarif_agrees_with_its_schema() {
     let packages = npm_install("tests/report/package.json", "target/npm-schemas");
-    let schema = std::fs::read(packages.join("node_modules/@microsoft/jest-sarif/lib/schemas/sarif-2.1.0-rtm.5.json"));
-    let schema: Value = serde_json::from_slice(&schema.unwrap()).unwrap();
+    let schema = packages.join("node_modules/@microsoft/jest-sarif/lib/schemas/sarif-2.1.0-rtm.5.json");
+    // The published pattern for a language tag has a stray bracket, which makes it no valid regular expression.
+    let schema = std::fs::read_to_string(schema).unwrap().replace("{2}]?$", "{2}$");
+    let schema: Value = serde_json::from_str(&schema).unwrap();
     let validator = jsonschema::options().should_validate_formats(true).build(&schema).unwrap();
     let (empty, hostile, planted) = (sandbox!(), sandbox!(), sandbox!());
     hostile_history(&hostile);

@@ -188,6 +188,11 @@ impl Assessment {
         self.protection.iter().flatten().filter(|host| host.state != GuardState::Enforcing)
     }
 
+    /// The hosts in which the guard is wired in and something is amiss.
+    pub(crate) fn troubled(&self) -> impl Iterator<Item = &Protection> {
+        self.protection.iter().flatten().filter(|host| host.state != GuardState::Off && !host.detail.is_empty())
+    }
+
     pub(crate) fn total(&self, of: impl Fn(&Scan) -> u64) -> u64 {
         self.scans.iter().map(of).sum()
     }

@@ -5,6 +5,9 @@ use std::fmt::Display;
 
 use jiff::civil::Date;
 
+/// The longest that a [`short_id`] gets.
+pub const SHORT_ID: usize = 20;
+
 /// `41,200`.
 pub fn number(value: impl Display) -> String {
     let mut digits = value.to_string();
@@ -79,7 +82,7 @@ pub fn short_id(id: &str) -> &str {
     match is_uuid {
         true if id.as_bytes()[14] == b'7' => &id[..13],
         true => &id[..8],
-        false => id,
+        false => &id[..id.floor_char_boundary(SHORT_ID)],
     }
 }
 

@@ -14,14 +14,14 @@ use crate::{Machine, words};
 const FEWEST_LINES: usize = 3;
 
 /// `findings` in `rows`, or all of them in full. With `favour_detail`, the worst are shown in full even if others are
-/// then only counted.
+/// then only counted. Also says how many are shown in full.
 pub fn fit(
     findings: &[&Finding],
     rows: Option<usize>,
     favour_detail: bool,
     machine: &Machine,
     screen: Screen,
-) -> Vec<String> {
+) -> (Vec<String>, usize) {
     let (mut lines, mut rest) = (Vec::new(), findings);
     while let [finding, after @ ..] = rest {
         let card = card(finding, machine, screen);
@@ -43,7 +43,7 @@ pub fn fit(
         }
         _ => drop(lines.pop()),
     }
-    lines
+    (lines, findings.len() - rest.len())
 }
 
 /// `findings` gathered by severity and title, in their order.
@@ -60,7 +60,8 @@ fn kinds<'a>(findings: &[&'a Finding]) -> Vec<Vec<&'a Finding>> {
 fn brief(findings: &[&Finding], rows: usize, machine: &Machine, screen: Screen) -> Vec<String> {
     let kinds = kinds(findings);
     let (shown, hidden) = kinds.split_at(kinds.len().min(rows - 1));
-    let titles: Vec<_> = shown.iter().map(|kind| title(kind, screen.body() * 3 / 5)).collect();
+    let places = shown.iter().map(|kind| width(&place(kind, screen.body() / 3, machine))).max().unwrap_or(0);
+    let titles: Vec<_> = shown.iter().map(|kind| title(kind, screen.body().saturating_sub(places + 2))).collect();
     let columns = titles.iter().map(|title| width(title)).max().unwrap_or(0) + 2;
     let mut lines = Vec::new();
     for (kind, title) in shown.iter().zip(titles) {
@@ -70,7 +71,10 @@ fn brief(findings: &[&Finding], rows: usize, machine: &Machine, screen: Screen) 
     }
     let all = paint(COMMAND, "--all");
     let last = match hidden {
-        [] => format!("{all} {}", paint(QUIET, "shows each in full")),
+        [] => format!(
+            "{all} {}",
+            paint(QUIET, clip("shows each in full; -o report.html writes a page to share", screen.body() - 6))
+        ),
         _ => format!("and {}; see {all}", severities(hidden.iter().flatten().copied())),
     };
     lines.extend(labelled("", [last]));

@@ -10,12 +10,14 @@ use chaperon_model::{Category, Finding, Gap, Severity, printable};
 
 use crate::assessment::tally;
 use crate::layout::{CAUTION, COMMAND, GOOD, QUIET, STRONG, clip, elide, pad, paint, severity_style, width, wrap};
-use crate::{Assessment, GuardState, Machine, Protection, Scan, Scope, Subject, words};
+use crate::{Assessment, GuardState, Machine, Scan, Scope, Subject, words};
 
 /// The columns of a severity or label, and of the gap after it.
 const GUTTER: usize = 10;
 /// The gaps that are named on one screen.
 const GAPS_SHOWN: usize = 3;
+/// The hosts whose trouble is named on one screen.
+const TROUBLES_SHOWN: usize = 2;
 
 /// The room to lay text out in.
 #[derive(Clone, Copy, Debug)]
@@ -51,18 +53,19 @@ pub fn write(out: &mut dyn Write, assessment: &Assessment, extra: &str, screen: 
     let scope = assessment.scope.caveat().into_iter().flat_map(|scope| wrap(&printable(scope), screen.width));
     let mut header: Vec<_> = scope.map(|line| paint(QUIET, line)).collect();
     header.extend(assessment.scans.iter().flat_map(|scan| summary(scan, heading_width, screen)));
-    header.extend(assessment.protection.iter().flat_map(|hosts| protection(hosts, heading_width, screen)));
+    header.extend(protection(assessment, heading_width, screen));
 
     let mut unread = gaps(&paint(CAUTION, "not read"), assessment.gaps().collect(), machine, screen);
     unread.extend(partly_understood(assessment, screen));
-    let footer = [extra.lines().map(str::to_owned).collect(), unread, next_steps(assessment, screen)];
+    let footer =
+        |in_full| [extra.lines().map(str::to_owned).collect(), unread.clone(), next_steps(assessment, in_full, screen)];
 
-    let fixed: usize = footer.iter().filter(|block| !block.is_empty()).map(|block| block.len() + 1).sum();
+    let fixed: usize = footer(0).iter().filter(|block| !block.is_empty()).map(|block| block.len() + 1).sum();
     // One row is the blank line under the header, and one is for the shell's next prompt.
     let rows = screen.height.map(|height| height.saturating_sub(header.len() + fixed + 2));
-    let body = list::fit(&findings, rows, assessment.scans.len() == 1, machine, screen);
+    let (body, in_full) = list::fit(&findings, rows, assessment.scans.len() == 1, machine, screen);
 
-    let blocks = [header, body].into_iter().chain(footer).filter(|block| !block.is_empty());
+    let blocks = [header, body].into_iter().chain(footer(in_full)).filter(|block| !block.is_empty());
     writeln!(out, "{}", blocks.map(|block| block.join("\n")).collect::<Vec<_>>().join("\n\n"))
 }
 
@@ -95,18 +98,26 @@ fn summary(scan: &Scan, heading_width: usize, screen: Screen) -> Vec<String> {
     }
 }
 
-/// A line for each state that the guard is in, worst first.
-fn protection(hosts: &[Protection], heading_width: usize, screen: Screen) -> Vec<String> {
+/// A line for each state that the guard is in, worst first, then what is amiss with it.
+fn protection(assessment: &Assessment, heading_width: usize, screen: Screen) -> Vec<String> {
+    let Some(hosts) = &assessment.protection else { return Vec::new() };
+    let columns = screen.width.saturating_sub(heading_width + 2);
     let mut states = BTreeMap::<_, Vec<_>>::new();
     hosts.iter().for_each(|host| states.entry(host.state).or_default().push(host.name));
     let line = |(state, names): (GuardState, Vec<_>)| {
-        let columns = screen.width.saturating_sub(heading_width + 2);
-        let line = clip(&format!("guard {} in {}", state.describe(), words::list(&names, 3)), columns);
-        paint(state.concern().map_or(GOOD, severity_style), line)
+        let naming = |count| format!("guard {} in {}", state.describe(), words::list(&names, count));
+        let line = (1..=names.len()).rev().map(naming).find(|line| width(line) <= columns);
+        paint(state.concern().map_or(GOOD, severity_style), line.unwrap_or_else(|| clip(&naming(1), columns)))
     };
     let mut lines: Vec<_> = states.into_iter().map(line).collect();
     if lines.is_empty() {
         lines.push("no coding agent found to guard".to_owned());
+    }
+    for host in assessment.troubled().take(screen.limit(TROUBLES_SHOWN)) {
+        // The fix follows the semicolon, and `doctor` gives it.
+        let trouble = host.detail.split("; ").take(screen.limit(1)).collect::<Vec<_>>().join("; ");
+        let note = wrap(&format!("{}: {}", host.name, printable(&trouble)), columns);
+        lines.extend(note.into_iter().take(screen.limit(2)).map(|line| paint(CAUTION, line)));
     }
     let headings = std::iter::once("Protection").chain(std::iter::repeat(""));
     headings
@@ -160,34 +171,13 @@ fn partly_understood(assessment: &Assessment, screen: Screen) -> Vec<String> {
     labelled(&label, wrap(&note, screen.body())).collect()
 }
 
-fn next_steps(assessment: &Assessment, screen: Screen) -> Vec<String> {
-    let mut serious = assessment.findings();
-    serious.retain(|(_, finding)| finding.severity >= Severity::Medium);
-    let is_overview = assessment.scans.len() > 1;
-    let leaked =
-        |(subject, finding): &(_, &Finding)| (*subject, finding.category) == (Subject::Sessions, Category::Secret);
-    let is_empty =
-        assessment.scans.iter().all(|scan| scan.subject != Subject::Sessions || scan.report.coverage.files == 0);
-    let is_in = |state| assessment.unguarded().any(|host| host.state == state);
-    let worst = serious.first().map_or("", |(subject, _)| subject.command());
-    let steps = [
-        (is_overview && !serious.is_empty(), worst, "the worst of these in full, with the fix"),
-        (serious.iter().any(leaked), "scrub", "mask the copies, which is no substitute for rotating"),
-        (!is_overview && !serious.is_empty(), "baseline", "accept a false alarm"),
-        (is_in(GuardState::Broken), "doctor", "see why the guard does not run"),
-        (is_in(GuardState::Off), "setup", "switch the guard on, to stop the next leak"),
-        (
-            is_overview && is_empty && assessment.scope == Scope::Whole,
-            "assess --demo",
-            "see what it finds in a made-up history",
-        ),
-    ];
-    let steps = steps.into_iter().filter_map(|(due, command, purpose)| due.then_some((command, purpose)));
-    let steps: Vec<_> = match assessment.scope {
+/// The commands to type, given that the first `in_full` findings are shown in full.
+fn next_steps(assessment: &Assessment, in_full: usize, screen: Screen) -> Vec<String> {
+    let steps = match assessment.scope {
         Scope::Demo => {
             vec![("assess --demo -o demo.html", "see the report for sharing"), ("assess", "scan this machine")]
         }
-        _ => steps.collect(),
+        _ => due_steps(assessment, in_full),
     };
     let columns = steps.iter().map(|(command, _)| command.len()).max().unwrap_or(0);
     let line = |(command, purpose): &(&str, &str)| {
@@ -196,4 +186,31 @@ fn next_steps(assessment: &Assessment, screen: Screen) -> Vec<String> {
         format!("{}{}", paint(COMMAND, command), paint(QUIET, purpose))
     };
     labelled(&paint(STRONG, "next"), steps.iter().map(line)).collect()
+}
+
+/// Each step's command and purpose.
+fn due_steps(assessment: &Assessment, in_full: usize) -> Vec<(&'static str, &'static str)> {
+    let mut serious = assessment.findings();
+    serious.retain(|(_, finding)| finding.severity >= Severity::Medium);
+    let is_overview = assessment.scans.len() > 1;
+    let triage = match serious.get(in_full) {
+        Some((subject, _)) if is_overview => (subject.command(), "see the worst in full, with the fix"),
+        _ => ("baseline accept ID", "silence a false alarm"),
+    };
+    let has_leaks =
+        serious.iter().any(|(subject, it)| (*subject, it.category) == (Subject::Sessions, Category::Secret));
+    let is_off = assessment.unguarded().any(|host| host.state == GuardState::Off);
+    let has_sessions =
+        assessment.scans.iter().any(|it| it.subject == Subject::Sessions && it.report.coverage.files > 0);
+    let is_new = is_overview && !has_sessions && assessment.scope == Scope::Whole;
+    let steps = [
+        (!serious.is_empty(), triage),
+        (has_leaks, ("scrub", "after rotating them, mask the copies")),
+        (assessment.troubled().next().is_some(), ("doctor", "see what is amiss with the guard")),
+        (is_off, ("setup", "switch the guard on")),
+        (is_new, ("assess --demo", "see what it finds in a made-up history")),
+    ];
+    let mut steps = Vec::from_iter(steps.into_iter().filter_map(|(due, step)| due.then_some(step)));
+    steps.sort_by_key(|(command, _)| command.starts_with("baseline"));
+    steps
 }
