@@ -32,7 +32,7 @@ pub fn text(out: &mut dyn Write, columns: &[(&str, Fit)], rows: &[Vec<String>], 
     for _ in 0..excess {
         // Prose is of little use unless it has more room than a name.
         let claim = |index: usize| match columns[index].1 {
-            Fit::Name => Some(widths[index] * 3),
+            Fit::Name => Some(widths[index] * 2),
             Fit::Prose => Some(widths[index]),
             Fit::Whole | Fit::Number => None,
         };
