@@ -83,6 +83,7 @@ pub fn entries() -> Vec<Entry> {
         (Group::Actions, chaperon_actions::RULES),
         (Group::Actions, chaperon_guard::RULES),
         (Group::Text, chaperon_prose::RULES),
+        (Group::Vetting, chaperon_vet::RULES),
         (Group::Gateway, chaperon_gateway::RULES),
     ];
     let rules = groups.into_iter().flat_map(|(group, rules)| rules.iter().map(move |rule| Entry::of_rule(group, rule)));

@@ -26,12 +26,20 @@ pub struct Cli {
 }
 
 pub fn run() -> ExitCode {
-    let cli = Cli::parse();
     // A panic's own message may quote the text that was being scanned.
     std::panic::set_hook(Box::new(|panic| {
         let place = panic.location().map(|place| format!(" at {place}")).unwrap_or_default();
         terminal::error(&format!("Chaperon failed{place}; please report this bug"));
     }));
+    let cli = match Cli::try_parse() {
+        Ok(cli) => cli,
+        // The message repeats the argument, which may be a secret pasted in the wrong place.
+        Err(mistake) if let Some(message) = mistake.to_string().strip_prefix("error: ") => {
+            terminal::error(message.trim_end());
+            return ExitCode::from(FAILED);
+        }
+        Err(help) => help.exit(),
+    };
     App::new(cli.policy.as_deref()).and_then(|app| cli.command.run(&app)).unwrap_or_else(|error| {
         if !is_closed_pipe(&error) {
             terminal::error(&format!("{error:#}"));
