@@ -39,7 +39,7 @@ const IDLE_EVENTS: &str = "SessionStart SessionEnd Setup Stop StopFailure Subage
 fn read<'a>(payload: Value<'a>, _: Option<&'a str>) -> Option<Event<'a>> {
     // `claude -p`, and any program that embeds Claude Code, refuses an ask unless it has a dialog of its own.
     let is_embedded = std::env::var_os("CLAUDE_CODE_ENTRYPOINT").is_some_and(|entry| entry != "cli");
-    let may_refuse = is_embedded || payload.get("permission_mode").is("dontAsk");
+    let may_refuse = is_embedded || std::env::var_os("CLAUDE_CODE_SESSION_ATTENDED").is_some_and(|flag| flag == "0");
     let asking = if may_refuse { Asking::DialogOrRefusal } else { Asking::Dialog };
     Some(Event { asking, root: project_variable(), attaches_mentions: true, ..envelope(&HOST, payload)? })
 }

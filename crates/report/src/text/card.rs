@@ -17,6 +17,7 @@ struct Card<'a> {
     lines: Vec<String>,
 }
 
+/// The lines that show one finding in full.
 pub fn card(finding: &Finding, machine: &Machine, screen: Screen) -> Vec<String> {
     let exposure = Exposure::of(finding);
     let mut card = Card { finding, machine, screen, lines: Vec::new() };

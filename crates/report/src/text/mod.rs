@@ -8,6 +8,7 @@ use std::io::{self, Write};
 
 use chaperon_model::{Category, Finding, Gap, Severity, printable};
 
+pub use self::card::card;
 use crate::assessment::tally;
 use crate::layout::{CAUTION, COMMAND, GOOD, QUIET, STRONG, clip, elide, pad, paint, severity_style, width, wrap};
 use crate::{Assessment, GuardState, Machine, Scan, Scope, Subject, words};

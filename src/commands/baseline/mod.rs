@@ -1,5 +1,7 @@
 //! `chaperon baseline`.
 
+mod audit;
+
 use std::collections::BTreeMap;
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -23,6 +25,7 @@ pub struct Args {
 
 #[derive(clap::Subcommand)]
 enum Command {
+    Audit(audit::Args),
     /// Show what has been judged (the default)
     List {
         /// How to write the entries
@@ -66,6 +69,7 @@ pub fn run(args: Args, app: &App) -> anyhow::Result<ExitCode> {
             format.print(&BTreeMap::from([("entries", &entries)]), |out| write_list(out, &entries))?;
             Ok(ExitCode::SUCCESS)
         }
+        Command::Audit(args) => audit::run(&args, app),
         Command::Accept(judged) => record(app, &judged, Status::Accepted),
         Command::Confirm(judged) => record(app, &judged, Status::Confirmed),
         Command::Remove { fingerprint } => {
