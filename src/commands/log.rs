@@ -64,8 +64,10 @@ pub struct LogFile {
 }
 
 impl LogFile {
-    pub fn open(&self, app: &App) -> Log {
-        Log::locate(&app.dirs, self.path.as_deref())
+    pub fn open(&self, app: &App) -> anyhow::Result<Log> {
+        let log = Log::locate(&app.dirs, self.path.as_deref());
+        anyhow::ensure!(self.path.is_none() || log.path().exists(), "{}: no such log; check the path", log.path().display());
+        Ok(log)
     }
 }
 
@@ -90,11 +92,8 @@ pub fn run(args: Args, app: &App) -> anyhow::Result<ExitCode> {
 
 /// The records that `args` ask for, oldest first.
 fn latest(args: &Args, app: &App) -> anyhow::Result<Vec<Record>> {
-    let mut logs = vec![args.log.open(app)];
-    if args.log.path.is_some() {
-        let path = logs[0].path();
-        anyhow::ensure!(path.exists(), "{}: no such log; check the path", path.display());
-    } else {
+    let mut logs = vec![args.log.open(app)?];
+    if args.log.path.is_none() {
         // A broken policy must not hide the log, which may be what tells of it.
         let sources = app.policy_sources();
         let of_gateway = sources.audit_log(&app.dirs, &sources.load_or_built_in().0);

@@ -15,7 +15,8 @@ fn accept(sandbox: &Sandbox, fingerprint: &str) -> i32 {
 }
 
 fn leak(sandbox: &Sandbox, seeds: &[u64]) {
-    let record = |&seed| json!({ "type": "user", "message": { "role": "user", "content": token(seed) } }).to_string() + "\n";
+    let record =
+        |&seed| json!({ "type": "user", "message": { "role": "user", "content": token(seed) } }).to_string() + "\n";
     sandbox.write(".claude/projects/p/s.jsonl", seeds.iter().map(record).collect::<String>());
 }
 
@@ -47,7 +48,10 @@ fn an_accepted_command_passes_until_it_is_removed() {
     accept(&sandbox, &fingerprint);
     assert!(sandbox.run(&["baseline"]).stdout.contains("git-discard-work: a fixture"));
     let verdict = |command: &str| sandbox.hook(&shell(command)).verdict();
-    assert_eq!([ASKED, &format!("{ASKED} HEAD~9"), &format!("{ASKED}; {DENIED}")].map(verdict), ["allow", "ask", "deny"]);
+    assert_eq!(
+        [ASKED, &format!("{ASKED} HEAD~9"), &format!("{ASKED}; {DENIED}")].map(verdict),
+        ["allow", "ask", "deny"]
+    );
     assert_eq!(sandbox.run(&["baseline", "remove", &fingerprint]).code, 0);
     assert_eq!(verdict(ASKED), "ask");
     assert_eq!(sandbox.run(&["baseline", "remove", &fingerprint]).code, 2);
@@ -78,7 +82,9 @@ fn a_broken_baseline_accepts_nothing_and_is_left_alone() {
     let broken = sandbox.read(BASELINE) + "}";
     sandbox.write(BASELINE, &broken);
     let reply = sandbox.hook(&shell(ASKED));
-    assert!(reply.verdict() == "ask" && reply.json()["systemMessage"].as_str().unwrap().contains("baseline.json: line"));
+    assert!(
+        reply.verdict() == "ask" && reply.json()["systemMessage"].as_str().unwrap().contains("baseline.json: line")
+    );
     assert_eq!((accept(&sandbox, &fingerprint), sandbox.read(BASELINE)), (2, broken));
 }
 

@@ -32,7 +32,8 @@ fn every_captured_event_passes_in_silence_even_when_strict() {
         for file in fs::read_dir(repository(&format!("tests/data/captures/{host}/events"))).unwrap() {
             let path = file.unwrap().path();
             let name = path.file_name().unwrap().to_str().unwrap().split('.').next().unwrap();
-            let reply = sandbox.pipe(&["guard", "--agent", host, "--event", name, "--strict"], fs::read(&path).unwrap());
+            let reply =
+                sandbox.pipe(&["guard", "--agent", host, "--event", name, "--strict"], fs::read(&path).unwrap());
             assert_eq!((reply.code, &*reply.stdout, &*reply.stderr), (0, "", ""), "{}", path.display());
             count += 1;
         }
@@ -120,7 +121,8 @@ fn results_are_replaced_in_each_hosts_own_form() {
     let text = format!("before\nGH={}\nafter\n", token(3));
     let check = |name, pointer| {
         let reply = send(name, pointer, &text);
-        let has_rest = reply.stdout.contains(r"before\nGH=[REDACTED:github-token#") && reply.stdout.contains(r"]\nafter");
+        let has_rest =
+            reply.stdout.contains(r"before\nGH=[REDACTED:github-token#") && reply.stdout.contains(r"]\nafter");
         assert!(has_rest && !reply.stdout.contains(&token(3)), "{name}: {reply:?}");
         reply
     };

@@ -47,7 +47,8 @@ fn cursor_gets_a_shape_for_each_event() {
     // Here an ask parses, and the call runs.
     let tool = cursor("preToolUse", json!({ "tool_name": "Shell", "tool_input": { "command": "TEXT" } }));
     assert_eq!(commands("cursor", &tool), json!([SILENCE, both("deny"), both("deny")]));
-    let write = cursor("preToolUse", json!({ "tool_name": "Write", "tool_input": { "file_path": "TEXT", "content": "" } }));
+    let write =
+        cursor("preToolUse", json!({ "tool_name": "Write", "tool_input": { "file_path": "TEXT", "content": "" } }));
     assert_eq!(["a.rs", OWN_POLICY].map(|path| reply("cursor", &write, path)), [json!(SILENCE), both("deny")]);
 
     // Here an ask is a schema error.
@@ -66,7 +67,8 @@ fn cursor_gets_a_shape_for_each_event() {
 #[test]
 fn cursor_can_replace_only_an_mcp_result() {
     let output = r#"{"content":[{"type":"text","text":"TEXT"}]}"#;
-    let mcp = reply("cursor", &cursor("postToolUse", json!({ "tool_name": "MCP:q", "tool_output": output })), &token(1));
+    let mcp =
+        reply("cursor", &cursor("postToolUse", json!({ "tool_name": "MCP:q", "tool_output": output })), &token(1));
     assert!(mcp["updated_mcp_tool_output"]["content"][0]["text"].as_str().unwrap().starts_with("[REDACTED:"));
 
     let sandbox = sandbox!();
@@ -80,22 +82,24 @@ fn cursors_two_events_for_one_command_are_logged_once() {
     sandbox.hook(&cursor("preToolUse", json!({ "tool_name": "Shell", "tool_input": { "command": DENIED } })));
     sandbox.hook(&cursor("beforeShellExecution", json!({ "command": DENIED })));
     // On a machine this slow the two no longer count as one.
-    let times = sandbox.logged("time").into_iter().map(|time| time.parse::<jiff::Timestamp>().unwrap()).collect::<Vec<_>>();
+    let times =
+        sandbox.logged("time").into_iter().map(|time| time.parse::<jiff::Timestamp>().unwrap()).collect::<Vec<_>>();
     assert!(times.len() == 1 || times[1].duration_since(times[0]).as_secs() >= 2);
 }
 
 #[test]
 fn antigravity_always_gets_an_explicit_decision() {
-    let call = |name, args| {
-        json!({ "conversationId": "c1", "workspacePaths": ["PROJECT"], "stepIdx": 4, "toolCall": { "name": name, "args": args } })
-    };
+    let call = |name, args| json!({ "conversationId": "c1", "workspacePaths": ["PROJECT"], "stepIdx": 4, "toolCall": { "name": name, "args": args } });
     let because = |decision| json!({ "decision": decision, "reason": "WHY" });
     let allow = json!({ "decision": "allow" });
     let command = call("run_command", json!({ "CommandLine": "TEXT", "Cwd": "PROJECT" }));
     assert_eq!(commands("antigravity", &command), json!([allow, because("force_ask"), because("deny")]));
     let write = call("write_to_file", json!({ "TargetFile": "TEXT", "CodeContent": "" }));
     assert_eq!(reply("antigravity", &write, OWN_POLICY), because("deny"));
-    assert_eq!(reply("antigravity", &call("view_file", json!({ "AbsolutePath": "TEXT" })), PRIVATE_KEY), because("force_ask"));
+    assert_eq!(
+        reply("antigravity", &call("view_file", json!({ "AbsolutePath": "TEXT" })), PRIVATE_KEY),
+        because("force_ask")
+    );
 
     let sandbox = sandbox!();
     let flags = ["guard", "--agent", "antigravity", "--event", "PreToolUse"];
@@ -125,9 +129,13 @@ fn grok_is_asked_in_a_form_that_old_builds_take_for_a_denial() {
 #[test]
 fn vs_code_in_both_spellings() {
     for (name, session) in [("hook_event_name", "session_id"), ("hookEventName", "sessionId")] {
-        let common = json!({ session: "s1", "timestamp": "2026-12-01T09:00:00Z", "cwd": "PROJECT", "transcript_path": "/t" });
+        let common =
+            json!({ session: "s1", "timestamp": "2026-12-01T09:00:00Z", "cwd": "PROJECT", "transcript_path": "/t" });
         let call = |tool, input| {
-            with(common.clone(), json!({ name: "PreToolUse", "tool_name": tool, "tool_input": input, "tool_use_id": "t1" }))
+            with(
+                common.clone(),
+                json!({ name: "PreToolUse", "tool_name": tool, "tool_input": input, "tool_use_id": "t1" }),
+            )
         };
         let terminal = call("run_in_terminal", json!({ "command": "TEXT" }));
         assert_eq!(commands("vscode", &terminal), json!([SILENCE, permission("ask"), permission("deny")]));
@@ -143,8 +151,7 @@ fn vs_code_in_both_spellings() {
 
 #[test]
 fn windsurf_is_answered_by_exit_code() {
-    let event =
-        |name, details| json!({ "agent_action_name": name, "trajectory_id": "c1", "execution_id": "e1", "tool_info": details });
+    let event = |name, details| json!({ "agent_action_name": name, "trajectory_id": "c1", "execution_id": "e1", "tool_info": details });
     let command = event("pre_run_command", json!({ "command_line": "TEXT", "cwd": "PROJECT" }));
     assert_eq!(commands("windsurf", &command), json!([SILENCE, REFUSAL, REFUSAL]));
     let mcp = json!({ "mcp_server_name": "db", "mcp_tool_name": "note", "mcp_tool_arguments": { "text": "TEXT" } });
@@ -169,7 +176,8 @@ fn kimi_is_answered_by_exit_code() {
 fn a_shim_is_asked_only_if_it_can_ask() {
     let because = |decision| json!({ "decision": decision, "reason": "WHY" });
     for host in ["opencode", "pi"] {
-        let call = json!({ "chaperon_shim": host, "event": "tool_call", "tool": "bash", "input": { "command": "TEXT" } });
+        let call =
+            json!({ "chaperon_shim": host, "event": "tool_call", "tool": "bash", "input": { "command": "TEXT" } });
         assert_eq!(commands(host, &call), json!([SILENCE, because("deny"), because("deny")]));
         assert_eq!(reply(host, &with(call, json!({ "can_ask": true })), ASKED), because("ask"));
         let result = json!({ "chaperon_shim": host, "event": "tool_result", "result": [{ "text": "TEXT" }] });

@@ -23,7 +23,8 @@ fn age(sandbox: &Sandbox, days: i64) {
 
 /// Starts a hook for each event, and only then gives them their input.
 fn all_at_once(sandbox: &Sandbox, events: impl Iterator<Item = Value>) {
-    let start = |event| (sandbox.command(&["guard"]).stdin(Stdio::piped()).stdout(Stdio::null()).spawn().unwrap(), event);
+    let start =
+        |event| (sandbox.command(&["guard"]).stdin(Stdio::piped()).stdout(Stdio::null()).spawn().unwrap(), event);
     let mut hooks: Vec<_> = events.map(start).collect();
     for (hook, event) in &mut hooks {
         hook.stdin.take().unwrap().write_all(event.to_string().as_bytes()).unwrap();
@@ -57,7 +58,7 @@ fn every_file_is_private() {
     sandbox.run(&["guard", "accept", "0123456789abcdef", "--reason", "x"]);
     let paths = [".local", ".config"].into_iter().flat_map(|folder| walkdir::WalkDir::new(sandbox.home.join(folder)));
     for entry in paths.map(Result::unwrap) {
-        assert_eq!(entry.metadata().unwrap().mode() & 0o077, 0, "{}", entry.path().display());
+        assert_eq!(entry.path().metadata().unwrap().mode() & 0o077, 0, "{}", entry.path().display());
     }
 }
 

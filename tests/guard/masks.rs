@@ -22,8 +22,9 @@ fn only_the_secrets_change() {
 #[test]
 fn no_kind_of_credential_survives() {
     let mut rng = fastrand::Rng::with_seed(7);
-    let lines: Vec<_> = Kind::all().flat_map(|kind| samples::every_form(kind, &mut rng)).collect();
-    let confident = |text: &str| Scanner::built_in().find(text.as_bytes()).iter().filter(|it| it.is_confident()).count();
+    let lines: Vec<_> = Kind::all().iter().flat_map(|kind| samples::every_form(kind, &mut rng)).collect();
+    let confident =
+        |text: &str| Scanner::built_in().find(text.as_bytes()).iter().filter(|it| it.is_confident()).count();
     let text = lines.join("\n\n");
     assert!(confident(&text) > 10);
     assert_eq!(confident(&sandbox!().hook(&result(&text)).replaced()), 0);
@@ -68,7 +69,8 @@ fn masking_can_be_switched_off_wholly_or_for_one_rule() {
 #[test]
 fn the_users_own_kinds_are_masked() {
     let sandbox = sandbox!();
-    sandbox.write(POLICY, "[[secrets]]\nid = 'acme'\ntitle = 'Acme'\npattern = 'acme_[0-9a-z]{12}'\nkeywords = ['acme_']");
+    sandbox
+        .write(POLICY, "[[secrets]]\nid = 'acme'\ntitle = 'Acme'\npattern = 'acme_[0-9a-z]{12}'\nkeywords = ['acme_']");
     let text = samples::fill("key acme_{hex:12}", &mut fastrand::Rng::with_seed(1));
     assert!(sandbox.hook(&result(&text)).replaced().starts_with("key [REDACTED:acme#"));
 }

@@ -152,6 +152,7 @@ pub fn shape(reply: &Outcome) -> Value {
 
 /// The shape of a decision about a tool call in Claude Code's protocol.
 pub fn permission(decision: &str) -> Value {
-    let output = json!({ "hookEventName": "PreToolUse", "permissionDecision": decision, "permissionDecisionReason": "WHY" });
+    let output =
+        json!({ "hookEventName": "PreToolUse", "permissionDecision": decision, "permissionDecisionReason": "WHY" });
     json!({ "hookSpecificOutput": output })
 }

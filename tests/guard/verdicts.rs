@@ -63,7 +63,8 @@ fn leaving_the_project_leaves_neither_its_policy_nor_its_bounds() {
     sandbox.write("Documents/thesis/one.tex", "");
     let verdict = |command| {
         let event = with(shell(command), json!({ "cwd": sandbox.home.join("Documents") }));
-        run(sandbox.command(&["guard"]).env("CLAUDE_PROJECT_DIR", &sandbox.project), event.to_string().as_bytes()).verdict()
+        run(sandbox.command(&["guard"]).env("CLAUDE_PROJECT_DIR", &sandbox.project), event.to_string().as_bytes())
+            .verdict()
     };
     assert_eq!([ASKED, "rm -rf thesis"].map(verdict), ["deny", "ask"]);
 }

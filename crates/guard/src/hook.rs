@@ -8,6 +8,7 @@ use chaperon_hosts::hooks::{self, Answer, Asking, Decision, Event, Reply, Stage,
 use chaperon_json::Document;
 use chaperon_policy::Mode;
 use chaperon_store::{Dirs, activity};
+use encoding_rs::Encoding;
 use jiff::Timestamp;
 
 use crate::setting::Setting;
@@ -30,7 +31,9 @@ pub fn respond(options: &Options, input: impl Read) -> Reply {
 fn respond_with(options: &Options, dirs: chaperon_store::Result<Dirs>, input: impl Read, examine: Examine) -> Reply {
     let payload = read_payload(input);
     let started = Timestamp::now();
-    let document = Document::parse(&payload);
+    // PowerShell may put a byte-order mark before what it pipes on, and even recode it.
+    let recoded = Encoding::for_bom(&payload).map(|(encoding, _)| encoding.decode(&payload).0);
+    let document = Document::parse(recoded.as_ref().map_or(&payload, |text| text.as_bytes()));
     let read = survive(|| hooks::read(document.root(), options.agent, options.event.as_deref()));
     let is_lost = read.is_none() || payload.len() as u64 > INPUT_LIMIT;
     let mut event =

@@ -66,7 +66,10 @@ pub fn run(args: &Args, app: &App) -> anyhow::Result<ExitCode> {
     }
     out.flush()?;
     if !coverage.gaps.is_empty() {
-        terminal::warning(&format!("could not read {}; `chaperon assess` says why", count(coverage.gaps.len(), "file")));
+        terminal::warning(&format!(
+            "could not read {}; `chaperon assess` says why",
+            count(coverage.gaps.len(), "file")
+        ));
     }
     Ok(ExitCode::SUCCESS)
 }

@@ -41,7 +41,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args, app: &App) -> anyhow::Result<ExitCode> {
-    let summary = summarise(&app.dirs, &args.log.open(app), &app.policy()?, args.agent, args.window)?;
+    let summary = summarise(&app.dirs, &args.log.open(app)?, &app.policy()?, args.agent, args.window)?;
     warn_of_damage(summary.damaged_lines);
     args.format.print(&summary, |out| write_text(out, &summary))?;
     Ok(ExitCode::SUCCESS)
