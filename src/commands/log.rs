@@ -66,7 +66,11 @@ pub struct LogFile {
 impl LogFile {
     pub fn open(&self, app: &App) -> anyhow::Result<Log> {
         let log = Log::locate(&app.dirs, self.path.as_deref());
-        anyhow::ensure!(self.path.is_none() || log.path().exists(), "{}: no such log; check the path", log.path().display());
+        anyhow::ensure!(
+            self.path.is_none() || log.path().exists(),
+            "{}: no such log; check the path",
+            log.path().display()
+        );
         Ok(log)
     }
 }
