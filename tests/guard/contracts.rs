@@ -60,7 +60,7 @@ fn cursor_gets_a_shape_for_each_event() {
 
     for input in [json!(r#"{"text":"TEXT"}"#), json!({ "text": "TEXT" })] {
         let mcp = cursor("beforeMCPExecution", json!({ "tool_name": "note", "tool_input": input, "command": "srv" }));
-        assert_eq!(prompts("cursor", &mcp), json!([SILENCE, both("ask")]));
+        assert_eq!(prompts("cursor", &mcp), json!([SILENCE, both("deny")]));
     }
 }
 

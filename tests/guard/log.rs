@@ -76,7 +76,7 @@ fn two_hundred_parallel_calls_lose_no_record() {
 #[test]
 fn rotation_under_parallel_writers_loses_no_record() {
     let sandbox = sandbox!();
-    sandbox.write(LOG, "\n".repeat(ROTATE_AT as usize - 5000));
+    sandbox.write(LOG, format!("{}\n", "x".repeat(4095)).repeat(ROTATE_AT as usize / 4096 - 1));
     all_at_once(&sandbox, (0..40).map(|_| shell(DENIED)));
     assert!(sandbox.home.join(format!("{LOG}.1")).exists() && sandbox.records().len() < 40);
     assert_eq!(listed(&sandbox, &["-n", "100"]).len(), 40);
@@ -93,7 +93,7 @@ fn the_flag_and_the_variable_move_the_log() {
     assert!(sandbox.records().is_empty());
     assert!(moved(&["log"], String::new()).stdout.contains(DENIED));
     assert_eq!(listed(&sandbox, &["--log", "../by-flag.jsonl"])[0]["action"], ASKED);
-    assert_eq!(moved(&["guard"], shell("rm ~/logs/*.jsonl").to_string()).verdict(), "deny");
+    assert_eq!(moved(&["guard"], shell("rm ~/logs/'by variable.jsonl'").to_string()).verdict(), "deny");
     for command in [&["log"][..], &["guard", "report"]] {
         assert_eq!(sandbox.run(&[command, &["--log", "typo"]].concat()).code, 2);
     }

@@ -43,7 +43,8 @@ fn a_broken_policy_falls_back_to_the_built_in_one_unless_strict() {
     sandbox.write(POLICY, "[guard]\nmode = 'audit'\nstrcit = true");
     assert_works(|event| sandbox.hook(event));
     assert!(sandbox.hook(&shell(ALLOWED)).stdout.contains("policy.toml: line 3"));
-    assert_eq!(sandbox.logged("outcome").iter().filter(|outcome| *outcome == "error").count(), 1);
+    // Once for each of the two hosts, and not for each call.
+    assert_eq!(sandbox.logged("outcome").iter().filter(|outcome| *outcome == "error").count(), 2);
     assert_eq!(sandbox.hook_with(&["--strict"], &shell(ALLOWED)).verdict(), "deny");
 }
 
@@ -164,7 +165,7 @@ fn a_secret_at_the_end_of_six_megabytes_is_masked() {
 fn past_the_limit_an_action_asks_and_a_result_is_withheld() {
     let sandbox = sandbox!();
     let padded = |event: serde_json::Value| event.to_string().replace("PAD", &" ".repeat(INPUT_LIMIT as usize));
-    let asked = limited(&sandbox, CAPS, &padded(shell("ls PAD")));
+    let asked = limited(&sandbox, CAPS, &padded(with(shell("ls"), json!({ "z": "PAD" }))));
     assert!(asked.verdict() == "ask" && asked.stdout.contains("32 MiB"), "{asked:?}");
     let withheld = limited(&sandbox, CAPS, &padded(from_codex(result("PAD"))));
     assert!(withheld.verdict() == "deny" && withheld.stdout.contains("withheld"), "{withheld:?}");

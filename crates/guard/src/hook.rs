@@ -81,6 +81,7 @@ fn examine(event: &Event<'_>, setting: &Setting<'_>) -> Option<Objection> {
         Subject::Action(action) => judge::action(action, event, setting),
         // Masking part of a result would still send the rest.
         Subject::Result(_) if event.is_cut => None,
+        Subject::Unknown if event.is_cut => None,
         Subject::Result(result) => results::mask(*result, setting),
         Subject::Batch(exchanges) => results::last_look(exchanges, setting),
         Subject::Nothing => None,

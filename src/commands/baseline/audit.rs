@@ -4,6 +4,7 @@ use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use chaperon_history::Machine;
 use chaperon_model::{Finding, Report};
 use chaperon_report::layout::{QUIET, paint};
 use chaperon_report::text::{Screen, card};
@@ -12,7 +13,7 @@ use chaperon_secrets::Scanner;
 use chaperon_store::baseline::{Baseline, Entry, Status};
 
 use crate::app::App;
-use crate::commands::check;
+use crate::commands::{assess, check};
 use crate::flags::filter::SessionFilter;
 use crate::flags::output::machine;
 use crate::terminal;
@@ -75,7 +76,12 @@ pub fn run(args: &Args, app: &App) -> anyhow::Result<ExitCode> {
 }
 
 fn scan(args: &Args, app: &App) -> anyhow::Result<Report> {
-    let mut report = check::sessions(app, &args.paths, &args.filter.resolve(app))?.report;
+    let (mut report, filter) = (Report::default(), args.filter.resolve(app));
+    if args.paths.is_empty() {
+        assess::scan(app, &Machine::new(&app.dirs.home), &filter)?.into_iter().for_each(|(_, part)| report.merge(part));
+    } else {
+        report = check::sessions(app, &args.paths, &filter)?.report;
+    }
     report.sort();
     Ok(report)
 }

@@ -1,7 +1,6 @@
 //! What the guard tells a host.
 
 use std::borrow::Cow;
-use std::fmt::Write;
 
 use chaperon_json::{Document, Value};
 
@@ -74,9 +73,9 @@ impl Object {
     }
 
     pub(crate) fn json(mut self, key: &str, json: &str) -> Self {
-        let comma = if self.0.is_empty() { "" } else { "," };
-        // Writing to a string cannot fail.
-        write!(self.0, "{comma}\"{key}\":{json}").ok();
+        // A result may be megabytes long, so there is room for the short members that follow it.
+        self.0.reserve(json.len() + 1024);
+        self.0.extend([if self.0.is_empty() { "{\"" } else { ",\"" }, key, "\":", json]);
         self
     }
 
@@ -96,7 +95,7 @@ impl Object {
     }
 
     pub(crate) fn finish(self) -> String {
-        format!("{{{}}}", self.0)
+        if self.0.is_empty() { "{}".to_owned() } else { self.0 + "}" }
     }
 
     /// The reply that prints this object, or nothing if it is empty.

@@ -6,7 +6,7 @@ use std::ops::ControlFlow;
 
 /// The guard reads only the last record or two, and each page that it touches costs time.
 const FIRST_BLOCK: u64 = 4 << 10;
-const LARGEST_BLOCK: u64 = 256 << 10;
+const USUAL_BLOCK: u64 = 16 << 10;
 
 /// No record is this long. A longer line is handed over in pieces, none of which parses.
 const LONGEST_LINE: usize = 8 << 20;
@@ -23,7 +23,8 @@ pub(super) fn visit_backwards(
     while unread > 0 {
         let (length, carried) = (block.min(unread) as usize, buffer.len());
         unread -= length as u64;
-        block = (block * 4).min(LARGEST_BLOCK);
+        // Within a long line the block grows with it, or moving what is carried would take quadratic time.
+        block = USUAL_BLOCK.max(carried as u64);
         buffer.resize(length + carried, 0);
         buffer.copy_within(..carried, length);
         file.seek(SeekFrom::Start(unread))?;

@@ -11,6 +11,7 @@ use std::time::{Duration, Instant};
 
 use chaperon_model::Redacted;
 use jiff::Timestamp;
+use memchr::memmem::Finder;
 use serde::Deserialize;
 
 pub use record::{Outcome, Record, Source};
@@ -64,25 +65,8 @@ impl Log {
 
     /// Appends `record`, unless one with the same `call` was written less than `within` before it.
     pub fn append_once(&mut self, record: &Record, within: Duration) -> Result<()> {
-        #[derive(Deserialize)]
-        struct Seen {
-            time: Timestamp,
-            call: Option<Redacted>,
-        }
-        /// Bounds the search, whatever the times in the log say.
-        const MOST_RECORDS: u32 = 1024;
-
-        self.append_unless(record, |file| {
-            let (mut found, mut left) = (false, MOST_RECORDS);
-            let _ = lines::visit_backwards(file, file.metadata()?.len(), |line| {
-                let is_recent = |seen: &Seen| record.time.duration_since(seen.time).unsigned_abs() < within;
-                let recent = serde_json::from_slice(line).ok().filter(is_recent);
-                found = recent.as_ref().is_some_and(|seen| seen.call.is_some() && seen.call == record.call);
-                left -= 1;
-                if found || recent.is_none() || left == 0 { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
-            })?;
-            Ok(found)
-        })
+        let Some(call) = &record.call else { return self.append(record) };
+        self.append_unless(record, |file| has_call(file, call, record.time, within))
     }
 
     fn append_unless(&mut self, record: &Record, is_known: impl FnOnce(&File) -> io::Result<bool>) -> Result<()> {
@@ -141,7 +125,7 @@ impl Log {
 
     /// The rule of the latest record with this fingerprint.
     pub fn rule_of(&self, fingerprint: &str) -> Result<Option<Redacted>> {
-        let (finder, mut rule) = (memchr::memmem::Finder::new(fingerprint), None);
+        let (finder, mut rule) = (Finder::new(fingerprint), None);
         self.visit_lines(|line| {
             let record = finder.find(line).and_then(|_| serde_json::from_slice::<Record>(line).ok());
             rule =
@@ -150,6 +134,31 @@ impl Log {
         })?;
         Ok(rule)
     }
+}
+
+/// Whether the log has a record of `call` from less than `within` before `now`.
+fn has_call(file: &File, call: &str, now: Timestamp, within: Duration) -> io::Result<bool> {
+    #[derive(Deserialize)]
+    struct Seen {
+        time: Timestamp,
+        call: Option<Redacted>,
+    }
+    /// Bounds the search, whatever the times in the log say.
+    const MOST_RECORDS: u32 = 256;
+
+    let (finder, mut position, mut found) = (Finder::new(call), 0_u32, false);
+    let _ = lines::visit_backwards(file, file.metadata()?.len(), |line| {
+        position += 1;
+        // Parsing every record of a burst would take longer than the whole call.
+        if !position.is_power_of_two() && finder.find(line).is_none() {
+            return ControlFlow::Continue(());
+        }
+        let seen = serde_json::from_slice::<Seen>(line).ok();
+        let is_old = seen.as_ref().is_some_and(|seen| now.duration_since(seen.time).unsigned_abs() >= within);
+        found = !is_old && seen.is_some_and(|seen| seen.call.as_deref() == Some(call));
+        if found || is_old || position >= MOST_RECORDS { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    })?;
+    Ok(found)
 }
 
 /// The lock orders rotation and the search for a repeat. One append is whole without it, and better than none.
