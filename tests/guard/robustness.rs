@@ -167,7 +167,7 @@ fn past_the_limit_an_action_asks_and_a_result_is_withheld() {
     let padded = |event: serde_json::Value| event.to_string().replace("PAD", &" ".repeat(INPUT_LIMIT as usize));
     let asked = limited(&sandbox, CAPS, &padded(with(shell("ls"), json!({ "z": "PAD" }))));
     assert!(asked.verdict() == "ask" && asked.stdout.contains("32 MiB"), "{asked:?}");
-    let withheld = limited(&sandbox, CAPS, &padded(from_codex(result("PAD"))));
+    let withheld = limited(&sandbox, CAPS, &padded(with(from_codex(result("")), json!({ "z": "PAD" }))));
     assert!(withheld.verdict() == "deny" && withheld.stdout.contains("withheld"), "{withheld:?}");
     // The keys that say what the event is come after the padding here.
     assert_eq!(limited(&sandbox, CAPS, &padded(with(shell("ls"), json!({ "a": "PAD" })))).verdict(), "deny");
