@@ -5,6 +5,8 @@ use std::process::ExitCode;
 
 use anyhow::Context;
 use chaperon_history::{Filter, Machine};
+use chaperon_model::Report;
+use chaperon_policy::Policy;
 use chaperon_report::{Assessment, Scope, demo};
 use chaperon_secrets::Scanner;
 use chaperon_setup::Site;
@@ -38,19 +40,23 @@ pub fn run(args: Args, app: &App) -> anyhow::Result<ExitCode> {
     args.output.deliver(&assess(&args, app, &app.site())?, &Extra::default())
 }
 
-fn assess(args: &Args, app: &App, site: &Site) -> anyhow::Result<Assessment> {
-    let (policy, filter) = (app.policy()?, args.filter.resolve(app));
-    let listing = chaperon_history::discover(&site.machine, &filter);
-    let sessions = check::scan(app, &listing, &filter, &policy, |scan| chaperon_history::check(&listing, scan));
-    let scanner = chaperon_store::scanner(&app.dirs, &policy);
-    let vetter = Vetter::new(&policy, &scanner, &app.dirs.home).on(site.machine.clone());
-    let reports = [
+/// Every scan, before the baseline is applied.
+pub fn scan(app: &App, site: &Site, policy: &Policy, filter: &Filter) -> [(Subject, Report); 3] {
+    let listing = chaperon_history::discover(&site.machine, filter);
+    let sessions = check::scan(app, &listing, filter, policy, |scan| chaperon_history::check(&listing, scan));
+    let scanner = chaperon_store::scanner(&app.dirs, policy);
+    let vetter = Vetter::new(policy, &scanner, &app.dirs.home).on(site.machine.clone());
+    [
         (Subject::Sessions, sessions.report),
         (Subject::Configuration, vetter.configuration(Reach::Machine(&app.project))),
         (Subject::Skills, vetter.installed_skills(&app.project, None).0),
-    ];
+    ]
+}
+
+fn assess(args: &Args, app: &App, site: &Site) -> anyhow::Result<Assessment> {
+    let (policy, filter) = (app.policy()?, args.filter.resolve(app));
     Ok(Assessment {
-        scans: args.output.triage(app, reports)?,
+        scans: args.output.triage(app, scan(app, site, &policy, &filter))?,
         protection: Some(doctor::protection(site, &policy)),
         scope: scope(&filter),
         machine: output::machine(app),

@@ -4,7 +4,6 @@ use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use chaperon_history::Machine;
 use chaperon_model::{Finding, Report};
 use chaperon_report::layout::{QUIET, paint};
 use chaperon_report::text::{Screen, card};
@@ -78,7 +77,7 @@ pub fn run(args: &Args, app: &App) -> anyhow::Result<ExitCode> {
 fn scan(args: &Args, app: &App) -> anyhow::Result<Report> {
     let (mut report, filter) = (Report::default(), args.filter.resolve(app));
     if args.paths.is_empty() {
-        assess::scan(app, &Machine::new(&app.dirs.home), &filter)?.into_iter().for_each(|(_, part)| report.merge(part));
+        assess::scan(app, &app.site(), &app.policy()?, &filter).into_iter().for_each(|(_, part)| report.merge(part));
     } else {
         report = check::sessions(app, &args.paths, &filter)?.report;
     }
