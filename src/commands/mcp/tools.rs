@@ -129,7 +129,7 @@ impl Tool {
 impl Call<'_> {
     fn recall(&self) -> Recall<'_> {
         let Self { machine, filter, scanner, cancelled, .. } = self;
-        Recall { machine, filter, scanner, cancelled }
+        Recall { machine, filter, scanner, cache: None, cancelled }
     }
 
     /// Takes what the baseline accepts out of `report`, and gives a page of the rest.
