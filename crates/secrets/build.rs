@@ -132,7 +132,7 @@ fn tables(rules: &BTreeMap<String, Rule>) -> Result<String> {
             let entry = format!(
                 "Keyword {{ trigram: {trigram:?}, before: {before}, text: {text}, after: {after}, kind: {index} }}"
             );
-            keywords.push(((trigram, usize::MAX - parts[1].len()), entry));
+            keywords.push(((bit % format::BUCKET_COUNT, usize::MAX - parts[1].len()), entry));
         }
         for name in &rule.names {
             names.push((usize::MAX - name.len(), format!("Name {{ text: {}, kind: {index} }}", blob.add(name))));
@@ -144,6 +144,9 @@ fn tables(rules: &BTreeMap<String, Rule>) -> Result<String> {
 
     let mut code =
         format!("const BLOB: &str = {:?};\nstatic TRIGRAMS: [u8; {}] = {trigrams:?};\n", blob.0, trigrams.len());
+    let start_of = |bucket| keywords.partition_point(|((own, _), _)| *own < bucket);
+    let buckets = Vec::from_iter((0..=format::BUCKET_COUNT).map(start_of));
+    writeln!(code, "static BUCKETS: [u16; {}] = {buckets:?};", buckets.len())?;
     let keywords = keywords.into_iter().map(|(_, entry)| entry).collect();
     let names = names.into_iter().map(|(_, entry)| entry).collect();
     for (table, item, entries) in

@@ -1,7 +1,7 @@
 //! The built-in rules, as the build script compiled them from `rules/`.
 
 use crate::Severity;
-use crate::format::trigram_bit;
+use crate::format::{BUCKET_COUNT, trigram_bit};
 
 include!(concat!(env!("OUT_DIR"), "/tables.rs"));
 
@@ -107,10 +107,9 @@ pub(crate) fn may_start_keyword(trigram: [u8; 3]) -> bool {
 /// The keywords that `text` starts with, longest first.
 pub(crate) fn keywords_at(text: &[u8]) -> impl Iterator<Item = &'static Keyword> {
     let trigram = text.first_chunk().copied().unwrap_or_default();
-    let number = |[a, b, c]: [u8; 3]| u32::from_be_bytes([0, a, b, c]);
-    let first = KEYWORDS.partition_point(|keyword| number(keyword.trigram) < number(trigram));
-    let candidates = KEYWORDS[first..].iter().take_while(move |keyword| keyword.trigram == trigram);
-    candidates.filter(|keyword| text.starts_with(keyword.text.get().as_bytes()))
+    let bucket = trigram_bit(trigram) % BUCKET_COUNT;
+    let candidates = KEYWORDS[usize::from(BUCKETS[bucket])..usize::from(BUCKETS[bucket + 1])].iter();
+    candidates.filter(move |keyword| keyword.trigram == trigram && text.starts_with(keyword.text.get().as_bytes()))
 }
 
 struct Name {

@@ -6,7 +6,7 @@ use base64::Engine;
 use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
 
 use crate::sieve::is_run_byte;
-use crate::text::{backslashes, count, count_back, skip, word_start};
+use crate::text::{ByteSet, backslashes, count, count_back, skip, word_start};
 
 const BASE64: GeneralPurpose = GeneralPurpose::new(
     &base64::alphabet::STANDARD,
@@ -15,6 +15,8 @@ const BASE64: GeneralPurpose = GeneralPurpose::new(
         .with_decode_padding_mode(DecodePaddingMode::Indifferent)
         .with_decode_allow_trailing_bits(true),
 );
+
+static HEX_DIGITS: ByteSet = ByteSet::of(b"0-9a-fA-F");
 
 /// The fewest bytes whose base64 is recognised.
 pub(crate) const MIN_WRAPPED: usize = 15;
@@ -59,6 +61,10 @@ fn is_text(byte: u8) -> bool {
 #[inline]
 fn is_base64_of_text(text: &[u8]) -> bool {
     let Some(text) = text.first_chunk::<16>() else { return false };
+    // Every fourth character holds the top six bits of a byte, which rules out most words at little cost.
+    if [0, 4, 8, 12].iter().fold(0, |any, &at| any | SEXTETS[usize::from(text[at])]) >= 32 {
+        return false;
+    }
     let bits = |half: &[u8]| half.iter().fold(0u64, |bits, &byte| bits << 6 | u64::from(SEXTETS[usize::from(byte)]));
     let halves = [bits(&text[..8]), bits(&text[8..])];
     (halves[0] | halves[1]) & 0x8080_8080_8080 == 0
@@ -108,13 +114,13 @@ impl Wrapping {
         if let Some(at) = (at..at + 4).find(|&at| is_base64_of_text(&run[at..])) {
             return Some(Self { radix: Radix::Base64, start: start + at % 4 });
         }
-        let digits = count_back(run, usize::MAX, |byte| byte.is_ascii_hexdigit()) & !1;
+        let digits = count_back(run, usize::MAX, |byte| HEX_DIGITS.has(byte)) & !1;
         is_hex_of_text(&run[run.len() - digits..])
             .then(|| Self { radix: Radix::Hex, start: start + run.len() - digits })
     }
 
     pub(crate) fn decode(self, text: &[u8]) -> Unwrapped {
-        let is_digit = |byte: u8| if self.radix == Radix::Hex { byte.is_ascii_hexdigit() } else { is_run_byte(byte) };
+        let is_digit = |byte: u8| if self.radix == Radix::Hex { HEX_DIGITS.has(byte) } else { is_run_byte(byte) };
         let (mut digits, mut lines, mut at) = (Vec::new(), Vec::new(), self.start);
         let end = loop {
             let length = count(&text[at..], usize::MAX, is_digit);

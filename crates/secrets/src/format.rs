@@ -129,6 +129,9 @@ pub fn match_end(format: &str, text: &[u8]) -> Option<usize> {
 /// The number of bits in the set of the keywords' first three bytes.
 pub const TRIGRAM_BITS: usize = 1 << 16;
 
+/// The number of groups that the keywords are sorted into, by their bit.
+pub const BUCKET_COUNT: usize = 1 << 10;
+
 /// The bit that stands for three bytes in that set.
 #[inline]
 pub fn trigram_bit([a, b, c]: [u8; 3]) -> usize {

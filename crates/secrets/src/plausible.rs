@@ -124,6 +124,12 @@ fn has_throwaway_word(value: &[u8]) -> bool {
         || words("test fake dummy your mock").any(|word| starts_with(value, word))
 }
 
+/// Whether what follows a `$` is a variable in capitals, such as `PROJECT/` or `REPO_ID`.
+fn starts_with_variable(rest: &[u8]) -> bool {
+    let name = &rest[..count(rest, usize::MAX, |byte| byte.is_ascii_alphanumeric() || byte == b'_')];
+    name.len() >= 4 && !name.iter().any(u8::is_ascii_lowercase) && wordiness(name) >= 70
+}
+
 fn is_reference(value: &[u8]) -> bool {
     let is_variable = |name: &[u8]| {
         let is_name = name.iter().all(|byte| byte.is_ascii_alphanumeric() || b"_:./-$%".contains(byte));
@@ -132,6 +138,7 @@ fn is_reference(value: &[u8]) -> bool {
     match value {
         [b'<' | b'{' | b'[' | b'(', ..] | [b'~' | b'.', b'/' | b'.', ..] => true,
         [b'$' | b'%' | b'@' | b'&' | b'*' | b'/' | b'!', name @ ..] if is_variable(name) => true,
+        _ if value.split(|&byte| byte == b'$').skip(1).any(starts_with_variable) => true,
         _ => words("${ $( {{ #{ %( {} ... *** :// … •").any(|mark| contains(value, mark)),
     }
 }

@@ -88,8 +88,8 @@ impl Pass<'_> {
     }
 
     fn unescape(&mut self, at: usize) {
-        let at = at - count_back(&self.text[self.done.escapes..at], 64, |byte| byte == b'\\');
-        let at = if self.text[at..].starts_with(b"\\%") { at + 1 } else { at };
+        let is_percent = self.text[at] == b'%';
+        let at = at - if is_percent { 0 } else { count_back(&self.text[self.done.escapes..at], 64, |byte| byte == b'\\') };
         if decode::escape_at(&self.text[at..]).is_none() {
             return;
         }

@@ -3,6 +3,7 @@
 //! Every token is a long word that holds a digit or a capital, and every other secret stands next to one of a few cues.
 //! Both are found 64 bytes at a time, and neither depends on whether the text is escaped.
 
+use std::hint::select_unpredictable;
 use std::ops::Range;
 
 use fearless_simd::{Level, dispatch, prelude::*, u8x64};
@@ -24,30 +25,36 @@ pub(crate) enum Cue {
 
 /// Four bytes each, in any case; `?` is any byte. Cues of one group share a bit of the filter, so each group is
 /// chosen such that mixing its members' bytes rarely gives common text.
-const CUES: [([u8; 4], Cue, u8); 23] = [
-    (*b"key?", Cue::Key, 0),
+const CUES: [([u8; 4], Cue, u8); 28] = [
     (*b"pwd?", Cue::Name, 0),
-    (*b"toke", Cue::Name, 1),
-    (*b"@tcp", Cue::Dsn, 1),
-    (*b"secr", Cue::Name, 2),
+    (*b" -p?", Cue::Option, 0),
+    (*b"://?", Cue::Url, 1),
+    (*b"\\/??", Cue::Escape, 1),
+    (*b"@tcp", Cue::Dsn, 2),
     (*b" -u ", Cue::Option, 2),
     (*b" -a ", Cue::Option, 2),
     (*b" --u", Cue::Option, 2),
-    (*b" -p?", Cue::Option, 0),
-    (*b"pat=", Cue::Name, 3),
-    (*b"by '", Cue::Sql, 5),
-    (*b"pass", Cue::Name, 3),
-    (*b"\\u00", Cue::Escape, 3),
-    (*b"auth", Cue::Name, 4),
-    (*b"cook", Cue::Name, 4),
-    (*b"bear", Cue::Name, 5),
-    (*b"sig=", Cue::Name, 5),
+    (*b"by '", Cue::Sql, 2),
+    (*b"key?", Cue::Key, 3),
+    (*b"auth", Cue::Name, 3),
+    (*b"secr", Cue::Name, 4),
+    (*b"bear", Cue::Name, 4),
+    (*b"sig=", Cue::Name, 4),
+    (*b"pat=", Cue::Name, 5),
+    (*b"pass", Cue::Name, 5),
+    // The escapes of printable characters alone, since `\u001b` fills the output of a terminal.
+    (*b"u002", Cue::Escape, 5),
+    (*b"u003", Cue::Escape, 5),
+    (*b"u004", Cue::Escape, 5),
+    (*b"u005", Cue::Escape, 5),
+    (*b"u006", Cue::Escape, 5),
+    (*b"u007", Cue::Escape, 5),
+    (*b"toke", Cue::Name, 6),
+    (*b"cook", Cue::Name, 6),
     (*b"cred", Cue::Name, 6),
-    (*b"://?", Cue::Url, 6),
     (*b"%2??", Cue::Escape, 7),
     (*b"%3??", Cue::Escape, 7),
     (*b"%6??", Cue::Escape, 7),
-    (*b"\\/??", Cue::Escape, 7),
 ];
 
 /// A set of bytes for each of eight bits, as look-ups by low and high nibble, repeated for each 16-byte lane.
@@ -124,84 +131,136 @@ pub(crate) trait Sink {
     fn cue(&mut self, at: usize, cue: Cue);
 }
 
-pub(crate) fn sift(text: &[u8], sink: &mut dyn Sink) {
-    dispatch!(Level::new(), simd => sift_with(simd, text, sink));
+pub(crate) fn sift(text: &[u8], sink: &mut impl Sink) {
+    sift_at(Level::new(), text, sink);
 }
 
+/// The vector loop only notes its hits, a batch at a time. A call from inside it would cost it its registers.
+fn sift_at(level: Level, text: &[u8], sink: &mut impl Sink) {
+    let (mut sieve, mut batch) = (Sieve::default(), [Hits::default(); BATCH]);
+    // The last block may be empty, so that a run at the very end is closed too.
+    while sieve.base <= text.len() {
+        let count = dispatch!(level, simd => sieve.fill(simd, text, &mut batch));
+        batch[..count].iter().for_each(|hits| hits.report(text, sink));
+    }
+}
+
+const BATCH: usize = 16;
+
+/// What was found in a block of 64 bytes, with one bit for each byte.
+#[derive(Clone, Copy, Default)]
+struct Hits {
+    base: usize,
+    /// The bytes that follow a run.
+    ends: u64,
+    /// The bytes at which a cue may start.
+    cues: u64,
+    /// The bytes that no run has.
+    outside: u64,
+    /// Where the run starts that was open before the block.
+    open_start: usize,
+}
+
+impl Hits {
+    #[inline]
+    fn report(&self, text: &[u8], sink: &mut impl Sink) {
+        for end in set_bits(self.ends) {
+            sink.run(start_of_run(self.base, self.outside & ((1 << end) - 1), self.open_start)..self.base + end);
+        }
+        for at in set_bits(self.cues).map(|offset| self.base + offset) {
+            let bytes = text[at..].first_chunk().copied().unwrap_or_else(|| padded(&text[at..]));
+            if let Some(cue) = cue_of(bytes) {
+                sink.cue(at, cue);
+            }
+        }
+    }
+}
+
+#[inline]
+fn set_bits(mut bits: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let lowest = (bits != 0).then_some(bits.trailing_zeros() as usize);
+        bits &= bits.wrapping_sub(1);
+        lowest
+    })
+}
+
+/// Where the run starts that follows the last byte in `outside`.
 #[inline(always)]
-fn sift_with<S: Simd>(simd: S, text: &[u8], sink: &mut dyn Sink) {
-    let mut runs = Runs::default();
-    let mut padded;
-    // The last block is padded, and may be empty, so that a run at the very end is closed too.
-    for base in (0..=text.len()).step_by(64) {
-        let block: &[u8; 67] = if let Some(block) = text[base..].first_chunk() {
-            block
-        } else {
-            padded = [0; 67];
-            padded[..text.len() - base].copy_from_slice(&text[base..]);
-            &padded
-        };
+fn start_of_run(base: usize, outside: u64, open_start: usize) -> usize {
+    select_unpredictable(outside == 0, open_start, base + 64 - outside.leading_zeros() as usize)
+}
+
+#[inline]
+fn padded<const N: usize>(bytes: &[u8]) -> [u8; N] {
+    let mut padded = [0; N];
+    padded[..bytes.len()].copy_from_slice(bytes);
+    padded
+}
+
+#[inline]
+fn cue_of(bytes: [u8; 4]) -> Option<Cue> {
+    /// For each cue its bytes, and the bits of them that count.
+    const PATTERNS: [[u32; CUES.len()]; 2] = {
+        let (mut patterns, mut index) = ([[0; CUES.len()]; 2], 0);
+        while index < 4 * CUES.len() {
+            let (byte, shift) = (CUES[index / 4].0[index % 4], index % 4 * 8);
+            let bits = if byte == b'?' { 0 } else { !(byte ^ byte.to_ascii_uppercase()) };
+            patterns[0][index / 4] |= ((byte & bits) as u32) << shift;
+            patterns[1][index / 4] |= (bits as u32) << shift;
+            index += 1;
+        }
+        patterns
+    };
+    let ([values, bits], bytes) = (&PATTERNS, u32::from_le_bytes(bytes));
+    (0..CUES.len()).find(|&index| bytes & bits[index] == values[index]).map(|index| CUES[index].1)
+}
+
+/// What is carried from one block to the next.
+#[derive(Clone, Copy, Default)]
+struct Sieve {
+    base: usize,
+    /// Where the open run starts, and whether it has had a digit or a capital.
+    open_start: usize,
+    is_notable: bool,
+}
+
+impl Sieve {
+    /// Goes on until `batch` is full or the text ends, and says how many blocks had hits.
+    #[inline(always)]
+    fn fill<S: Simd>(&mut self, simd: S, text: &[u8], batch: &mut [Hits; BATCH]) -> usize {
+        let (mut sieve, mut count, mut rest) = (*self, 0, &text[self.base..]);
+        while count < BATCH
+            && let Some(block) = rest.first_chunk()
+        {
+            // Written whether or not it is kept, which spares a branch that cannot be predicted.
+            batch[count] = sieve.advance(simd, block);
+            count += usize::from(batch[count].ends | batch[count].cues != 0);
+            rest = &rest[64..];
+        }
+        if count < BATCH {
+            batch[count] = sieve.advance(simd, &padded(rest));
+            count += 1;
+        }
+        *self = sieve;
+        count
+    }
+
+    #[inline(always)]
+    fn advance<S: Simd>(&mut self, simd: S, block: &[u8; 67]) -> Hits {
         let classes = RUN_BYTES.look_up(simd, block);
         let cues = CUE_BYTES[0].look_up(simd, block)
             & CUE_BYTES[1].look_up(simd, &block[1..])
             & CUE_BYTES[2].look_up(simd, &block[2..])
             & CUE_BYTES[3].look_up(simd, &block[3..]);
-        runs.advance(base, nonzero(classes), nonzero(classes & NOTABLE), sink);
-        let mut cues = nonzero(cues);
-        while cues != 0 {
-            let offset = cues.trailing_zeros() as usize;
-            if let Some(cue) = cue_of([block[offset], block[offset + 1], block[offset + 2], block[offset + 3]]) {
-                sink.cue(base + offset, cue);
-            }
-            cues &= cues - 1;
-        }
-    }
-}
-
-#[inline(always)]
-fn nonzero<S: Simd>(bytes: u8x64<S>) -> u64 {
-    !bytes.simd_eq(0).to_bitmask()
-}
-
-#[inline]
-fn cue_of(bytes: [u8; 4]) -> Option<Cue> {
-    let bytes = u32::from_le_bytes(bytes.map(|byte| byte.to_ascii_lowercase()));
-    let is = |cue: [u8; 4]| {
-        let fixed = u32::from_le_bytes(cue.map(|byte| if byte == b'?' { 0 } else { 0xff }));
-        (bytes ^ u32::from_le_bytes(cue)) & fixed == 0
-    };
-    CUES.iter().find(|(cue, ..)| is(*cue)).map(|(_, cue, _)| *cue)
-}
-
-/// Follows runs from block to block, with one bit for each byte.
-#[derive(Default)]
-struct Runs {
-    previous: u64,
-    /// Whether the open run has had a digit or a capital.
-    notable: bool,
-    /// Where the open run starts.
-    start: usize,
-}
-
-impl Runs {
-    #[inline(always)]
-    fn advance(&mut self, base: usize, inside: u64, notable: u64, sink: &mut dyn Sink) {
+        let zero = |bytes: u8x64<S>| bytes.simd_eq(0).to_bitmask();
+        let (outside, Self { base, open_start, .. }) = (zero(classes), *self);
         // Adding carries a notable byte's bit along its run, to the byte after it.
-        let carried;
-        (carried, self.notable) = inside.carrying_add(notable, self.notable);
-        let mut long = u128::from(inside) << 64 | u128::from(self.previous);
-        for shift in [1, 2, 4, MIN_RUN / 2] {
-            long &= long << shift;
-        }
-        let start_before = |outside: u64| (outside != 0).then(|| base + 64 - outside.leading_zeros() as usize);
-        let mut ends = (long >> 63) as u64 & carried & !inside;
-        while ends != 0 {
-            let end = ends.trailing_zeros() as usize;
-            sink.run(start_before(!inside & ((1 << end) - 1)).unwrap_or(self.start)..base + end);
-            ends &= ends - 1;
-        }
-        self.start = start_before(!inside).unwrap_or(self.start);
-        self.previous = inside;
+        let (carried, is_notable) = (!outside).carrying_add(!zero(classes & NOTABLE), self.is_notable);
+        let too_soon = [1, 2, 4, MIN_RUN / 2].iter().fold(outside << 1, |near, shift| near | near << shift);
+        let too_soon = too_soon | ((1 << MIN_RUN) - 1) >> (base - open_start).min(MIN_RUN);
+        *self = Self { base: base + 64, open_start: start_of_run(base, outside, open_start), is_notable };
+        Hits { base, ends: carried & outside & !too_soon, cues: !zero(cues), outside, open_start }
     }
 }
 
@@ -253,7 +312,7 @@ mod tests {
             }
             for level in [Level::new(), Level::baseline()] {
                 let mut seen = Seen::default();
-                dispatch!(level, simd => sift_with(simd, &text, &mut seen));
+                sift_at(level, &text, &mut seen);
                 assert_eq!(seen, expected);
             }
         }

@@ -1,5 +1,39 @@
 //! Reading text that may be escaped any number of times, as JSON inside JSON is.
 
+/// A set of bytes. Asking it takes no branch, where a test of several ranges mispredicts on mixed text.
+pub(crate) struct ByteSet([bool; 256]);
+
+impl ByteSet {
+    /// The bytes of `list`, in which `a-z` is a range.
+    pub(crate) const fn of(mut list: &[u8]) -> Self {
+        let mut set = [false; 256];
+        while let [first, b'-', last, rest @ ..] | [first @ last, rest @ ..] = list {
+            let mut byte = *first as usize;
+            while byte <= *last as usize {
+                set[byte] = true;
+                byte += 1;
+            }
+            list = rest;
+        }
+        Self(set)
+    }
+
+    /// The visible ASCII characters that are not in `list`.
+    pub(crate) const fn visible_but(mut list: &[u8]) -> Self {
+        let mut set = Self::of(b"!-~");
+        while let [byte, rest @ ..] = list {
+            set.0[*byte as usize] = false;
+            list = rest;
+        }
+        set
+    }
+
+    #[inline]
+    pub(crate) fn has(&self, byte: u8) -> bool {
+        self.0[usize::from(byte)]
+    }
+}
+
 /// The number of bytes at the start of `text`, up to `limit`, that satisfy `test`.
 #[inline]
 pub(crate) fn count(text: &[u8], limit: usize, test: impl Fn(u8) -> bool) -> usize {

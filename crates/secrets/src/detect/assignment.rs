@@ -10,21 +10,24 @@ use super::{command, header};
 use crate::format::{self, Piece};
 use crate::plausible::{self, Variety};
 use crate::secret::Basis;
-use crate::text::{character, contains, count, count_back, word_start};
+use crate::text::{ByteSet, character, contains, count, count_back, word_start};
 use crate::{Confidence, Kind, Secret, catalog};
 
 /// The only password with spaces that can be told from a sentence.
 const APP_PASSWORD: &str = "{letter:4} {letter:4} {letter:4} {letter:4}";
 
-fn is_name_byte(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'-'
-}
+static NAME: ByteSet = ByteSet::of(b"0-9a-zA-Z_-");
+static DOTTED_NAME: ByteSet = ByteSet::of(b"0-9a-zA-Z_.-");
 
 /// Reads what follows the name that has a cue at `at`, and sets `done` to how far it read.
 #[inline]
 pub(crate) fn find(text: &[u8], at: usize, done: &mut usize, found: &mut Vec<Secret>) {
-    let end = at + count(&text[at..], 48, is_name_byte);
+    let end = at + count(&text[at..], 48, |byte| NAME.has(byte));
     *done = end;
+    // Every record that a model wrote counts its `input_tokens` and the like.
+    if text[..end].ends_with(b"okens") {
+        return;
+    }
     if &text[at..end] == b"password-stdin" {
         return found.extend(command::piped_password(text, at));
     }
@@ -66,7 +69,7 @@ struct Site<'a> {
 impl<'a> Site<'a> {
     /// `tail` is the name from its cue on.
     fn new(text: &'a [u8], tail: Range<usize>, link: Link) -> Self {
-        let head = count_back(&text[..tail.start], 64, |byte| is_name_byte(byte) || byte == b'.');
+        let head = count_back(&text[..tail.start], 64, |byte| DOTTED_NAME.has(byte));
         let start = word_start(text, tail.start - head).min(tail.start);
         Self { text, before: &text[..start], name: &text[start..tail.end], link }
     }

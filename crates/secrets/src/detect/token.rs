@@ -7,7 +7,7 @@ use crate::catalog::{self, Check, Keyword};
 use crate::format::{self, Piece};
 use crate::plausible::{self, Variety};
 use crate::secret::Basis;
-use crate::sieve::is_run_byte;
+use crate::sieve::{MIN_RUN, is_run_byte};
 use crate::text::{contains, count, count_back, starts_word, word_start};
 use crate::{Confidence, Kind, Secret, Severity};
 
@@ -17,6 +17,9 @@ const BLOB: usize = 320;
 
 /// How far before a run a keyword may start, when a dot or the like stands in it.
 const LOOK_BACK: usize = 24;
+
+/// A token whose keyword is not at its start, and which is all one run, has at least this length.
+const MIN_WITH_INNER_KEYWORD: usize = 36;
 
 /// A keyword this long is no accident, even in the middle of a word.
 const UNMISTAKABLE: usize = 9;
@@ -38,9 +41,11 @@ pub(crate) fn find(text: &[u8], run: Range<usize>, done: &mut usize, found: &mut
             }
         }
     };
-    let joined = matches!(text[..run.start].last(), Some(b'.' | b'~' | b':' | b'$'));
-    let start = if joined { run.start.saturating_sub(LOOK_BACK) } else { run.start };
-    if run.len() < BLOB {
+    let is_joint = |byte: Option<&u8>| matches!(byte, Some(b'.' | b'~' | b':' | b'$'| b'%'));
+    let start = if is_joint(text[..run.start].last()) { run.start.saturating_sub(LOOK_BACK) } else { run.start };
+    if run.len() < MIN_WITH_INNER_KEYWORD && !is_joint(text.get(run.end)) {
+        return search(start..run.end + 1 - MIN_RUN);
+    } else if run.len() < BLOB {
         return search(start..run.end);
     }
     let bytes = &text[run.clone()];

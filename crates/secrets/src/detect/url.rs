@@ -5,14 +5,15 @@ use std::ops::Range;
 use super::value;
 use crate::secret::Basis;
 use crate::sieve::is_run_byte;
-use crate::text::{count, count_back, is_listed, word_start};
+use crate::text::{ByteSet, count, count_back, is_listed, word_start};
 use crate::{Confidence, Kind, Secret, plausible};
 
 /// The longest `user:password@host` that is read.
 const MAX_AUTHORITY: usize = 512;
 
 fn is_in_authority(byte: u8) -> bool {
-    byte.is_ascii_graphic() && !matches!(byte, b'/' | b'"' | b'\'' | b'`' | b'\\' | b'<' | b'>')
+    static AUTHORITY: ByteSet = ByteSet::visible_but(b"/\"'`\\<>");
+    AUTHORITY.has(byte)
 }
 
 /// Reads the URL whose `://` is at `at`.

@@ -4,12 +4,15 @@ use std::ops::Range;
 
 use crate::Confidence;
 use crate::plausible::{self, Variety};
-use crate::text::{character, count, count_back, words};
+use crate::text::{ByteSet, character, count, count_back, words};
 
 pub(super) const MIN_PASSWORD: usize = 8;
 const MIN_TOKEN: usize = 16;
 /// Session tokens reach a few thousand characters.
 const MAX_LENGTH: usize = 4096;
+
+static IN_SHELL_WORD: ByteSet = ByteSet::visible_but(b"\"'`\\");
+static IN_WORD: ByteSet = ByteSet::visible_but(b"\"'`\\&;,)<>}]|");
 
 /// How keys start that are public by design, and how hashes and names of secrets do.
 const PUBLIC_PREFIXES: &str = "pk_ pk. pk- phc_ sb_publishable_ ssh- sha1- sha256 sha384- sha512- arn: projects/ \
@@ -53,14 +56,12 @@ impl Value {
     }
 
     fn bare(text: &[u8], start: usize, is_shell: bool) -> Self {
-        let is_inside = |byte: u8| match byte {
-            b'"' | b'\'' | b'`' | b'\\' => false,
-            b'&' | b';' | b',' | b')' | b'<' | b'>' | b'}' | b']' | b'|' => is_shell,
-            _ => byte.is_ascii_graphic(),
-        };
-        let word = &text[start..start + count(&text[start..], MAX_LENGTH, is_inside)];
+        let inside = if is_shell { &IN_SHELL_WORD } else { &IN_WORD };
+        let word = &text[start..start + count(&text[start..], MAX_LENGTH, |byte| inside.has(byte))];
         let chained = word.array_windows().position(|pair| pair == b"&&").unwrap_or(word.len());
+        let is_cut_off = word.ends_with(b"...") || text[start + word.len()..].starts_with("…".as_bytes());
         let length = chained - count_back(&word[..chained], 4, |byte| b";,.):".contains(&byte));
+        let length = if is_cut_off { 0 } else { length };
         Self { span: start..start + length, quoted: false }
     }
 }
