@@ -25,6 +25,10 @@ fn main() -> io::Result<()> {
     }
     println!("cargo::rustc-link-arg-bins=-L{}", scripts.display());
     println!("cargo::rustc-link-arg-bins=-static-pie");
+    if reads_packed_relocations() {
+        // Every start reads the whole table, which this shrinks from most of a megabyte to a few pages.
+        println!("cargo::rustc-link-arg-bins=-Wl,-z,pack-relative-relocs");
+    }
     Ok(())
 }
 
@@ -38,6 +42,15 @@ fn wants_static_link() -> bool {
         && [variable("TARGET"), variable("HOST")] == ["x86_64-unknown-linux-gnu"; 2]
         && !variable("CARGO_CFG_TARGET_FEATURE").contains("crt-static")
         && variable("CHAPERON_LINK_DYNAMIC").is_empty()
+}
+
+/// With an older glibc the binary would link, and crash.
+fn reads_packed_relocations() -> bool {
+    let version = || {
+        let output = String::from_utf8(Command::new("getconf").arg("GNU_LIBC_VERSION").output().ok()?.stdout).ok()?;
+        output.trim().strip_prefix("glibc 2.")?.split('.').next()?.parse::<u32>().ok()
+    };
+    version().is_some_and(|minor| minor >= 36)
 }
 
 /// Some distributions ship the static C library as a package of its own.
