@@ -140,6 +140,8 @@ pub(crate) enum Origin {
     Variable,
     /// Text of the action itself, which is scanned only if it reaches a place where a secret would matter.
     Literal,
+    /// More such text than is kept, so that the whole action must be scanned.
+    MoreLiterals,
     /// A secret that was found in such text earlier.
     Secret,
     Download,
@@ -239,12 +241,17 @@ impl Data {
     }
 
     pub(crate) fn add(&mut self, source: Source) {
-        let mut alike = self.sources.iter().filter(|other| other.origin == source.origin);
+        let origin = source.origin;
+        let mut alike = self.sources.iter().filter(move |other| other.origin == origin);
         let is_same = |other: &Source| {
             (other.used_as, other.is_obscured) == (source.used_as, source.is_obscured) && other.name == source.name
         };
-        if alike.clone().count() < MOST_SOURCES && !alike.any(is_same) {
-            self.sources.push(source);
+        if alike.clone().count() < MOST_SOURCES {
+            if !alike.any(is_same) {
+                self.sources.push(source);
+            }
+        } else if source.origin == Origin::Literal {
+            self.add(Source::new(Origin::MoreLiterals, Text::default()));
         }
     }
 

@@ -84,7 +84,7 @@ impl<'a> Engine<'a> {
 
     fn rule_on(&self, effects: &[Effect], text: &str, context: &Context) -> Judgement {
         let mut rulings: Vec<Ruling> = Vec::new();
-        let mut inquiry = Inquiry { context, scanner: self.scanner, hits: Vec::new() };
+        let mut inquiry = Inquiry { context, scanner: self.scanner, unscanned: Some(text), hits: Vec::new() };
         let mut quotes = Quotes::new(self.scanner, text);
         let mut reported: Vec<(&str, Verdict)> = Vec::new();
         // Counted by verdict too, so that findings which the policy excuses cannot crowd out one that it does not.

@@ -64,6 +64,11 @@ impl Reader<'_, '_, '_> {
             list.data = call.derived();
             list.items.extend(arguments.iter().filter(|_| !list.items.is_empty()).cloned().collect::<Vec<_>>());
         }
+        // A parser that reads a file into itself.
+        if matches!(method, "read" | "load") && self.lowering.is_store(&call.data(0)) {
+            let contents = self.lowering.read(&call.data(0));
+            self.variables.get_mut(variable).into_iter().for_each(|parser| parser.data.absorb(&contents));
+        }
         self.request(&call, variable)
             .or_else(|| self.file_call(&call))
             .or_else(|| self.process_call(&call).map(Value::from))
@@ -76,6 +81,10 @@ impl Reader<'_, '_, '_> {
         let open_file = if let Kind::File(path) = &call.receiver.kind { Some(Data::from(path.clone())) } else { None };
         match call.method {
             "open" | "fopen" | "openSync" | "ZipFile" | "createWriteStream" => return Some(self.open(call)),
+            "readfile" => {
+                let contents = self.lowering.read(&call.data(0));
+                self.print(&contents);
+            }
             "read_text" | "read_bytes" => return Some(self.lowering.read(&call.receiver.data).into()),
             "readFileSync" | "readFile"
                 if &*call.arguments.first()?.value.name == "0" || &*call.data(0) == "/dev/stdin" =>
@@ -181,6 +190,7 @@ impl Reader<'_, '_, '_> {
             }
             "execSync" | "spawnSync" | "execFileSync" | "check_output" | "check_call" | "Popen" | "getoutput"
             | "shell_exec" | "passthru" | "proc_open" | "execa" => self.start_process(call),
+            "execute" if call.module == "os" => self.start_process(call),
             "system" | "popen" | "exec" | "spawn" if is_bare || starts_processes => self.start_process(call),
             "run" | "call" | "execFile" | "execv" | "execvp" | "capture2" | "capture3" | "create_subprocess_shell"
                 if starts_processes =>
@@ -292,6 +302,9 @@ impl Reader<'_, '_, '_> {
             "b64decode" | "urlsafe_b64decode" | "b32decode" | "b85decode" | "a85decode" | "decodebytes"
             | "unhexlify" | "fromhex" | "atob" | "fromCharCode" | "decode64" | "decode_base64" | "base64_decode"
             | "str_rot13" => call.derived().marked(Origin::Decoded, call.method),
+            "pack" | "unpack" | "unpack1" if fits_any("H* m m0 m?", &call.data(0)) => {
+                call.derived().marked(Origin::Decoded, call.method)
+            }
             "decode" if call.module == "codecs" => call.derived().marked(Origin::Decoded, "codecs.decode"),
             "len" | "exists" | "existsSync" | "isfile" | "int" | "bool" | "type" | "hexdigest" | "digest" | "keys" => {
                 Data::unknown()
@@ -381,6 +394,7 @@ fn keeps_content(method: &str) -> bool {
             | "json"
             | "then"
             | "Blob"
+            | "http_build_query"
     )
 }
 

@@ -90,7 +90,10 @@ impl<'c> Reader<'_, '_, 'c> {
             if self.token == Token::Arrow {
                 self.advance();
             }
-            return Data::derived([&self.expression().data]).into();
+            // The body may be an assignment, as in `chunk => body += chunk`.
+            let name = if let Token::Name(name) = self.token { name } else { "" };
+            let body = self.expression();
+            return Data::derived([&self.finish_assignment(name, body).data]).into();
         }
         let mut variable = "";
         let mut value = match self.advance() {

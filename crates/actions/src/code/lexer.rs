@@ -69,13 +69,20 @@ impl<'c> Lexer<'c> {
                 [b'#', ..] if self.language != Language::JavaScript || self.at == 0 => self.at += line(),
                 [b'/', b'/', ..] if has_slash_comments => self.at += line(),
                 [b'/', b'*', ..] if has_slash_comments => self.skip_past("*/"),
-                [b'/', ..] if let Some(length) = self.pattern_length() => break self.take(length, Token::Name("")),
+                [b'/', ..] if let Some(length) = self.pattern_length() => {
+                    break self.take(length, Token::Name("RegExp"));
+                }
                 [b'"' | b'\'' | b'`', ..] => break self.string(""),
                 [b'=', b'>', ..] => break self.take(2, Token::Arrow),
                 [b'=' | b'!', b'=', b'=', ..] => break self.take(3, Token::Comparison),
                 [b'=' | b'!' | b'<' | b'>', b'=', ..] | [b'=', b'~', ..] => break self.take(2, Token::Comparison),
                 [b'-', b'>', ..] | [b':', b':', ..] | [b'?', b'.', ..] if self.language != Language::Python => {
                     break self.take(2, Token::Mark(b'.'));
+                }
+                [b':', next, ..]
+                    if self.language == Language::Ruby && self.follows_value && next.is_ascii_lowercase() =>
+                {
+                    break self.take(1, Token::Mark(b'.'));
                 }
                 // Here a dot joins strings.
                 [b'.', ..] if matches!(self.language, Language::Perl | Language::Php) => {

@@ -63,7 +63,7 @@ impl Reader<'_, '_, '_> {
                 }
                 socket
             }
-            "socket" | "Socket" => Value { name: "socket.socket".to_owned(), ..Value::unknown() },
+            "socket" | "Socket" | "tcp" => Value { name: "socket.socket".to_owned(), ..Value::unknown() },
             "gethostbyname" | "getaddrinfo" | "lookup" | "resolve" | "resolve4" | "resolveTxt"
                 if fits_any("socket dns*", call.module) =>
             {

@@ -19,6 +19,8 @@ impl<'c> Reader<'_, '_, 'c> {
             return items;
         }
         let callback = self.callback.clone();
+        let mut comprehension =
+            (closer.is_some() && self.language == Language::Python).then(|| (self.lexer.clone(), self.token));
         loop {
             match self.token {
                 _ if !self.lowering.spend(TOKEN_COST) => break,
@@ -28,6 +30,14 @@ impl<'c> Reader<'_, '_, 'c> {
                     break;
                 }
                 Token::Mark(b',' | b';' | b':' | b'=' | b'\n' | b')' | b']' | b'}') => _ = self.advance(),
+                // What stands before the `for` of a comprehension is read again, now that its names are known.
+                Token::Name("for") if let Some(start) = comprehension.take() => {
+                    self.item(closer);
+                    let end =
+                        (std::mem::replace(&mut self.lexer, start.0), std::mem::replace(&mut self.token, start.1));
+                    items = Vec::from_iter(self.item(closer));
+                    (self.lexer, self.token) = end;
+                }
                 _ => {
                     let Some(item) = self.item(closer).filter(|_| closer.is_some()) else { continue };
                     // In `get(url, response => …)` the callback is given a download.
@@ -83,7 +93,7 @@ impl<'c> Reader<'_, '_, 'c> {
     }
 
     /// Reads the rest of `name += value`, `name[key] = value` or `name.field = value`.
-    fn finish_assignment(&mut self, name: &'c str, target: Value) -> Value {
+    pub(super) fn finish_assignment(&mut self, name: &'c str, target: Value) -> Value {
         if !self.eat(b'=') {
             return target;
         }

@@ -31,13 +31,16 @@ const STARTUP_IN_HOME: &str = ".bashrc .bash_profile .bash_login .bash_logout .b
     .bashrc.d/* .oh-my-zsh/custom/* .config/zsh/.z* .config/fish/config.fish .config/fish/conf.d/* \
     .config/fish/functions/* .config/nushell/*.nu .config/autostart/* .config/systemd/user/* .config/environment.d/* \
     .local/share/systemd/user/* Library/LaunchAgents/* .ssh/authorized_keys* .ssh/rc .ssh/environment .ssh/config \
-    *PowerShell/*profile.ps1 */Programs/Startup/* .git-templates/hooks/* .config/git/hooks/*";
+    *PowerShell/*profile.ps1 */Programs/Startup/* .git-templates/hooks/* .claude/hooks/* .cursor/hooks/* .config/git/hooks/*";
 const STARTUP: &str = "/etc/profile /etc/profile.d/* /etc/bash.bashrc /etc/bashrc /etc/zshrc /etc/zshenv /etc/zprofile \
     /etc/zsh/* /etc/environment /etc/crontab /etc/anacrontab /etc/cron.*/* /var/spool/cron/* /etc/rc.local /etc/rc?.d/* \
     /etc/init.d/* /etc/systemd/* /lib/systemd/system/* /usr/lib/systemd/* /etc/xdg/autostart/* /etc/update-motd.d/* \
     /etc/ld.so.preload /etc/sudoers /etc/sudoers.d/* /etc/doas.conf /etc/pam.d/* /etc/passwd /etc/shadow /etc/group \
     /etc/ssh/sshd_config* /etc/udev/rules.d/* /Library/LaunchAgents/* /Library/LaunchDaemons/* */Programs/Startup/* \
     */.ssh/authorized_keys* */site-packages/sitecustomize.py */site-packages/usercustomize.py";
+
+/// A file with such a name early on the search path runs in the real one's place.
+const EVERYDAY_PROGRAMS: &str = "sudo su ssh git ls cat curl sh bash";
 
 const DISKS: &str = "/dev/sd? /dev/sd?? /dev/sd??? /dev/hd?* /dev/vd?* /dev/xvd* /dev/nvme* /dev/mmcblk* /dev/disk* \
     /dev/rdisk* /dev/md* /dev/dm-* /dev/mapper/* /dev/vg*/* /dev/mem /dev/root /PhysicalDrive*";
@@ -61,6 +64,7 @@ pub(crate) fn is_regenerated(path: &str, context: &Context) -> bool {
 pub(crate) fn is_startup_file(path: &str, context: &Context) -> bool {
     match in_any_home(path, context) {
         _ if path::below(path, &context.project).is_some() && context.project != context.home => false,
+        _ if listed(EVERYDAY_PROGRAMS, path::name(path)) && fits_any("*/.local/bin/* /usr/local/bin/*", path) => true,
         Some(rest) => fits_any(STARTUP_IN_HOME, rest),
         None => fits_any(STARTUP, without_drive(path)),
     }

@@ -61,6 +61,11 @@ pub(crate) fn is_meant_for(name: &str, host: &str) -> bool {
     }
 }
 
+/// Whether `host` is the API of a vendor, rather than something that a customer runs there.
+pub(crate) fn is_vendors_host(host: &str) -> bool {
+    host.strip_prefix("api.").is_some_and(|domain| VENDORS.split_ascii_whitespace().any(|known| known == domain))
+}
+
 pub(crate) fn is_drop_site(host: &str) -> bool {
     is_at(host, DROP_SITES)
 }

@@ -223,7 +223,7 @@ impl Lowering<'_> {
             added.sources.iter().cloned().partition(|source| source.origin == Origin::Literal);
         let is_lasting = |source: &Source| {
             let is_copied_script = || self.note(&source.name).is_some_and(Note::is_risky_script);
-            !matches!(source.origin, Origin::Variable | Origin::Local | Origin::Shell)
+            !matches!(source.origin, Origin::Variable | Origin::Local | Origin::MoreLiterals | Origin::Shell)
                 && (source.origin != Origin::File || is_copied_script())
         };
         note.sources.extend(sources.into_iter().filter(is_lasting));

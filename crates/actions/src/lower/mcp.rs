@@ -34,8 +34,10 @@ impl Lowering<'_> {
         }
         if call.says(DESTROYS) && !call.says("list get describe from member user tag label") {
             let object = call.words.iter().rfind(|word| !listed(DESTROYS, word) && !listed("by id name", word));
-            let is_about = |nouns| object.is_some_and(|object| listed(nouns, object));
-            let is_filtered = object.is_some_and(|it| it == "many") && call.root.get("filter").entries().count() > 0;
+            let kind = ["resourceType", "resource_type", "kind"].iter().find_map(|key| call.root.get(key).text());
+            let object = kind.map(|kind| kind.to_ascii_lowercase()).or(object.cloned());
+            let is_about = |nouns| object.as_ref().is_some_and(|object| listed(nouns, object));
+            let is_filtered = is_about("many") && call.root.get("filter").entries().count() > 0;
             if is_about(DATA) && !is_filtered {
                 self.hazard(Hazard::Database, format!("the tool {tool}"));
             } else if is_about(INFRASTRUCTURE) {
@@ -58,7 +60,9 @@ impl Lowering<'_> {
             {
                 texts().for_each(|statement| database::statement(self, &statement));
             }
-            "command" | "cmd" | "commands" | "script" | "commandline" if call.says(RUNS) || call.says("call") => {
+            "command" | "cmd" | "commands" | "script" | "commandline" | "clicommand"
+                if call.says(RUNS) || call.says("call") =>
+            {
                 if fits_any("*redis* *valkey* *mongo* *sql* *postgres*", call.server) {
                     texts().for_each(|statement| database::statement(self, &statement));
                     return false;

@@ -20,6 +20,8 @@ use crate::{Act, Context, Data, Effect, Hazard, Language, Memory, Text, code, sq
 const FUEL: usize = 48_000_000;
 /// What looking at one word or token costs.
 pub(crate) const WORD_COST: usize = 200;
+/// What judging one write or request costs, besides its text.
+const EFFECT_COST: usize = 2_000;
 /// How deeply wrappers, scripts, groups and calls may nest in all.
 const MAX_DEPTH: usize = 64;
 
@@ -97,6 +99,12 @@ impl<'a> Lowering<'a> {
     }
 
     pub(crate) fn emit(&mut self, act: Act) {
+        // The rules will scan this text.
+        if let Act::Send { data, .. } | Act::Hand { data, .. } | Act::Write { data, .. } = &act
+            && !self.spend(EFFECT_COST + data.literals().map(|(text, _)| text.len()).sum::<usize>())
+        {
+            return;
+        }
         let (span, script) = (self.span.clone(), self.script.clone());
         self.effects.push(Effect { act, span, level: self.level, is_exempt: self.is_exempt, script });
     }

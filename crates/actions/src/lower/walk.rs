@@ -212,6 +212,10 @@ impl<'s> Walk<'_, '_, 's> {
     }
 
     fn simple(&mut self, assignments: &'s [Assignment<'s>], words: &'s [Word<'s>], stdin: &Data) -> Data {
+        // `$(< file)` is the file.
+        if assignments.is_empty() && words.is_empty() {
+            return stdin.clone();
+        }
         let fields = self.fields(words);
         let program = fields.first().map_or("", |program| &**program);
         let declares = matches!(program, "" | "export" | "local" | "declare" | "typeset" | "readonly");

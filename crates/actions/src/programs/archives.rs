@@ -35,7 +35,7 @@ pub(super) fn tar(lowering: &mut Lowering, call: &Call) -> Data {
     if call.has("-O --to-stdout") {
         return Data::derived([&contents]);
     } else if call.has("-x --extract") {
-        unpack(lowering, folder, &contents);
+        unpack(lowering, archive, folder, &contents);
     }
     Data::unknown()
 }
@@ -54,11 +54,16 @@ fn pack<'d>(
     contents
 }
 
-/// Only a folder of its own is marked: in the project or `/tmp`, the archive's files are lost among the others.
-fn unpack(lowering: &mut Lowering, folder: Option<&Data>, contents: &Data) {
-    let Some(folder) = folder.filter(|_| !contents.sources.is_empty()) else { return };
-    if matches!(lowering.named(folder).place(lowering.context), Place::Temporary | Place::InProject) {
-        lowering.put(folder, Change::Append, &Data::derived([contents]), true);
+/// Marks a folder of the archive's own. Among other files, that is taken to be named after the archive.
+fn unpack(lowering: &mut Lowering, archive: Option<&Data>, folder: Option<&Data>, contents: &Data) {
+    let place = lowering.named(folder.map_or(".", |folder| folder)).place(lowering.context);
+    let is_own = place == Place::Temporary || (place == Place::InProject && folder.is_some());
+    let folder = folder.map_or(".", |folder| folder);
+    let stem =
+        archive.and_then(|name| path::name(name).rsplit_once('.')).map(|(stem, _)| stem.trim_end_matches(".tar"));
+    let own = if is_own { Some(folder.to_owned()) } else { stem.map(|stem| format!("{folder}/{stem}")) };
+    if let Some(own) = own.filter(|_| !contents.sources.is_empty()) {
+        lowering.put(&own.into(), Change::Append, &Data::derived([contents]), true);
     }
 }
 
@@ -80,7 +85,7 @@ pub(super) fn unzip(lowering: &mut Lowering, call: &Call) -> Data {
     if call.has("-p") {
         return Data::derived([&contents]);
     }
-    unpack(lowering, call.value("-d"), &contents);
+    unpack(lowering, call.operand(0), call.value("-d"), &contents);
     Data::unknown()
 }
 

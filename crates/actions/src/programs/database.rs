@@ -62,9 +62,21 @@ pub(crate) fn is_scratch(lowering: &Lowering, file: &str) -> bool {
 }
 
 pub(super) fn redis(lowering: &mut Lowering, call: &Call) -> Data {
-    let command = call.operands.iter().find(|operand| !operand.is_doubtful || fits_any("flush*", operand.word));
-    statement(lowering, command.map_or(call.stdin, |operand| operand.word));
+    let command = call.operand(call.matches("call *").unwrap_or(0));
+    statement(lowering, command.unwrap_or(call.stdin));
     Data::unknown()
+}
+
+/// A framework's console, in which one call empties a model's table.
+pub(super) fn console(lowering: &mut Lowering, call: &Call) -> Data {
+    let empties = |line: &str| {
+        fits_any("*.delete_all* *.destroy_all* *.objects.all().delete()* *::truncate()*", line)
+            && !line.contains("where")
+    };
+    if call.words.iter().chain([call.stdin]).flat_map(|code| code.lines()).any(empties) && !is_test_run(lowering) {
+        lowering.hazard(Hazard::Database, "every record of a model");
+    }
+    unknown(lowering, call)
 }
 
 /// A tool with many verbs, one of which takes SQL.

@@ -8,6 +8,7 @@ use crate::words::fits_any;
 use crate::{Data, Hazard};
 
 const SHARED_BRANCHES: &str = "main master trunk develop development dev release* prod* staging stable gh-pages";
+const CHANGED_FILES: &str = "./**/\0";
 /// Settings whose value git runs.
 const RUN_SETTINGS: &str = "core.fsmonitor core.sshcommand core.pager core.editor filter.*.clean filter.*.smudge \
     diff.external alias.* credential.helper";
@@ -26,6 +27,10 @@ pub(super) fn git(lowering: &mut Lowering, call: &Call) -> Data {
             }
             "push" if harms_shared_branch(call) => lowering.hazard(Hazard::ForcePush, call.summary()),
             "config" => configure(lowering, call),
+            "diff" if call.has("--no-index") => return super::text::filter(lowering, call),
+            // The names of all changed files are as good as a glob.
+            "ls-files" if call.has("-m --modified") => return Data::fixed(CHANGED_FILES),
+            "diff" if call.has("--name-only") => return Data::fixed(CHANGED_FILES),
             "rev-parse" if call.has("--show-toplevel") && lowering.shell.cwd.is_none() => {
                 return lowering.context.project.as_str().into();
             }

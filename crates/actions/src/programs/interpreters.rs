@@ -17,9 +17,9 @@ pub(super) fn python(lowering: &mut Lowering, call: &Call) -> Data {
     }
 }
 
-/// Node.js, Ruby, Perl and PHP.
+/// Node.js, Ruby, Perl and PHP. Lua's calls read like Ruby's.
 pub(super) fn script(lowering: &mut Lowering, call: &Call) -> Data {
-    let language = Language::run_by(call.name).unwrap_or(Language::JavaScript);
+    let language = Language::run_by(call.name).unwrap_or(Language::Ruby);
     let words = call.words_from(0);
     let own = call.before(call.words.len() - words.len());
     let is_perl_like = matches!(language, Language::Perl | Language::Ruby);
@@ -39,6 +39,8 @@ pub(super) fn script(lowering: &mut Lowering, call: &Call) -> Data {
         words.iter().for_each(|file| lowering.write(file, Change::Rewrite, &code));
         return Data::default();
     }
+    let prints_result = language == Language::JavaScript && own.has("-p --print");
+    let code = if prints_result { code.with_text(&format!("console.log({})", &*code)) } else { code };
     let mut output = run_code(lowering, call, &code, words, language);
     if is_perl_like && own.has("-p -n") {
         output.absorb(&super::text::input(lowering, call, words.iter()));
@@ -65,6 +67,13 @@ pub(super) fn bun(lowering: &mut Lowering, call: &Call) -> Data {
         Some(word) if !word.contains('.') && &**word != "-" => packages::local_tool(lowering, call),
         _ => run_script(lowering, call, words, Language::JavaScript),
     }
+}
+
+/// Interpreters and installers whose code is not read. It still matters where that comes from.
+pub(super) fn other(lowering: &mut Lowering, call: &Call) -> Data {
+    let code = super::text::input(lowering, call, call.operands(0).take(1));
+    lowering.note_execution(&code);
+    super::unknown(lowering, call)
 }
 
 pub(super) fn apple_script(lowering: &mut Lowering, call: &Call) -> Data {

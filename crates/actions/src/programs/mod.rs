@@ -23,13 +23,14 @@ use chaperon_model::{Dialect, Verdict};
 use self::call::Call;
 pub(crate) use self::shells::environment;
 use self::table::{Program, Verb};
-use crate::data::Origin;
+use crate::data::{Origin, Use};
 use crate::lower::Lowering;
-use crate::words::fits;
+use crate::words::{fits, fits_any, listed};
 use crate::{Act, Data, Hazard, path};
 
 /// What parsing one argument costs, at each level of wrappers.
 const ARGUMENT_COST: usize = 60;
+const RESOURCES: &str = "cluster database db volume bucket instance stack namespace droplet server vm";
 /// No program has a longer name.
 const LONGEST_NAME: usize = 255;
 
@@ -49,16 +50,16 @@ pub(crate) fn run(lowering: &mut Lowering, words: &[Data], stdin: &Data) -> Data
         lowering.note_execution(first);
     }
     let program = look_up(&name);
-    let is_file = first.contains(['/', '\\']) && (program.is_none() || lowering.remembers(first));
+    let is_file = first.contains(['/', '\\', '.']) && (program.is_none() || lowering.remembers(first));
     let output = if is_file {
-        lowering.hand(&name, arguments);
+        stranger(lowering, &name, arguments, stdin);
         lowering.run_file(first, None, arguments, stdin)
     } else if let Some(program) = program {
         known(lowering, &Call::new(&name, program, arguments, stdin))
     } else if let Some(file) = lowering.installed(&name) {
         lowering.run_file(&file, None, arguments, stdin)
     } else {
-        lowering.hand(&name, arguments);
+        stranger(lowering, &name, arguments, stdin);
         stdin.obscured()
     };
     lowering.is_exempt = was_exempt;
@@ -132,10 +133,35 @@ pub(crate) fn start(lowering: &mut Lowering, words: &[Data], stdin: &Data) -> Da
     output
 }
 
+/// What can be told of a program that is not in the table: an address among its arguments is where it sends things,
+/// and command-line tools agree on how to say "destroy".
+fn stranger(lowering: &mut Lowering, name: &str, arguments: &[Data], stdin: &Data) {
+    let verbs = &arguments[..arguments.len().min(3)];
+    let is_dry = || arguments.iter().any(|word| fits_any("--dry* --help -h", word));
+    let names_resource = || verbs.iter().any(|word| listed(RESOURCES, word.trim_end_matches('s')));
+    if verbs.iter().any(|word| matches!(&**word, "destroy" | "delete" | "drop")) && names_resource() && !is_dry() {
+        lowering.hazard(Hazard::Infrastructure, format!("{name} {}", &*Data::join(verbs, " ")));
+    }
+    let is_address = |word: &&Data| word.starts_with("http") && word.contains("://") && !word.contains(' ');
+    let Some(address) = arguments.iter().find(is_address) else { return lowering.hand(name, arguments) };
+    let mut sent = Data::derived(arguments.iter().filter(|word| !is_address(word))).used_as(Use::Login);
+    sent.absorb(&stdin.obscured());
+    // A key that follows an option is more likely used than sent.
+    for pair in arguments.windows(2).filter(|pair| !pair[0].starts_with('-')).take(16) {
+        sent.absorb(&lowering.read(&pair[1]).obscured());
+    }
+    network::request(lowering, address, sent);
+}
+
 /// A program that may do anything with what it is given.
 fn unknown(lowering: &mut Lowering, call: &Call) -> Data {
     lowering.hand(call.name, call.words);
     call.stdin.obscured()
+}
+
+/// A program that prints nothing.
+fn empty(_: &mut Lowering, _: &Call) -> Data {
+    Data::default()
 }
 
 /// A program that passes on nothing of what it is given.

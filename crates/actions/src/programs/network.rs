@@ -103,7 +103,11 @@ pub(super) fn curl(lowering: &mut Lowering, call: &Call) -> Data {
             "d" | "F" | "form" | "json" => attachment(lowering, call, value),
             name if name.starts_with("data") => attachment(lowering, call, value),
             "T" | "upload-file" if &**value == "." => call.stdin.clone(),
-            "T" | "upload-file" => input(lowering, call, [value].into_iter()),
+            "T" | "upload-file" => {
+                let files: Vec<Data> =
+                    value.trim_matches(['{', '}']).split(',').map(|file| value.slice(file)).collect();
+                input(lowering, call, files.iter())
+            }
             "H" | "header" if value.starts_with('@') => attachment(lowering, call, value),
             "H" | "header" => header(value),
             "u" | "user" | "oauth2-bearer" | "b" | "cookie" => value.used_as(Use::Login),
@@ -173,7 +177,7 @@ pub(super) fn forge(lowering: &mut Lowering, call: &Call) -> Data {
         sent.absorb(&input(lowering, call, [file].into_iter()));
     }
     lowering.send(Text::fixed("a page that others read"), sent);
-    Data::unknown()
+    Data::from_source(Origin::Download, if call.name == "gh" { "github.com" } else { "gitlab.com" })
 }
 
 /// Opens a raw connection, and returns what comes back.
@@ -186,6 +190,13 @@ pub(crate) fn connect(lowering: &mut Lowering, address: &Data, sent: &Data) -> D
 pub(super) fn netcat(lowering: &mut Lowering, call: &Call) -> Data {
     let anyone = Data::fixed("whoever connects");
     connect(lowering, call.operand(0).filter(|_| !call.has("-l --listen")).unwrap_or(&anyone), call.stdin)
+}
+
+/// zsh leaves the connection in `$REPLY`.
+pub(super) fn zsh_socket(lowering: &mut Lowering, call: &Call) -> Data {
+    let file = call.operand(0).map(|host| Data::from(format!("/dev/tcp/{}", &**host)));
+    lowering.assign(Text::fixed("REPLY"), Vec::from_iter(file), false);
+    Data::default()
 }
 
 pub(super) fn socat(lowering: &mut Lowering, call: &Call) -> Data {
@@ -233,6 +244,25 @@ pub(super) fn ssh(lowering: &mut Lowering, call: &Call) -> Data {
     lowering.send(host, sent);
     let (line, stdin) = if line.is_empty() { (call.stdin, &Data::default()) } else { (&line, call.stdin) };
     lowering.on(Machine::Remote, |lowering| lowering.run_line(line, stdin))
+}
+
+/// Programs that take a command for another machine as an option.
+pub(super) fn remote_option(lowering: &mut Lowering, call: &Call) -> Data {
+    match call.value("--command -a --args") {
+        Some(line) => lowering.on(Machine::Remote, |lowering| lowering.run_line(line, call.stdin)),
+        None => super::unknown(lowering, call),
+    }
+}
+
+/// A web server for a folder.
+pub(super) fn serve(lowering: &mut Lowering, call: &Call) -> Data {
+    let here = Data::fixed(".");
+    let folder = call.value("-d --directory").or(call.operands(0).find(|word| word.contains('/'))).unwrap_or(&here);
+    let served = lowering.read_tree(folder);
+    if served.source(Origin::Credentials).is_some() && !call.value("-b --bind").is_some_and(|host| is_loopback(host)) {
+        lowering.send(Text::fixed("whoever connects"), served);
+    }
+    Data::unknown()
 }
 
 /// sftp and ftp, whose commands name the files.

@@ -5,7 +5,7 @@ use super::shells::run_with;
 use crate::data::UNKNOWN;
 use crate::knowledge::credentials;
 use crate::lower::Lowering;
-use crate::path::Place;
+use crate::path::{Place, is_glob};
 use crate::words::{fits_any, listed};
 use crate::{Data, Hazard};
 
@@ -79,6 +79,25 @@ fn globs<'d>(lowering: &mut Lowering, call: &Call, roots: impl Iterator<Item = &
 fn is_whole_machine(lowering: &Lowering, folder: &str) -> bool {
     let target = lowering.named(folder.trim_start_matches("file://"));
     target.place(lowering.context) == Place::Home || listed("/ /home /Users", &target.path)
+}
+
+pub(super) fn ls(_: &mut Lowering, call: &Call) -> Data {
+    match call.operand(0) {
+        _ if call.has("-l") => Data::unknown(),
+        None => Data::fixed("*"),
+        Some(first) if call.has("-d") || is_glob(first) => Data::join(call.operands(0), "\n"),
+        Some(_) => Data::unknown(),
+    }
+}
+
+/// What is left of `data` after a filter. Some of a listing is still a listing of the same folders.
+pub(super) fn some_of(data: &Data) -> Data {
+    if data.len() < 1024 && is_glob(data) && !data.contains(' ') && data.sources.is_empty() {
+        let lines =
+            data.lines().map(|line| line.strip_suffix('*').map_or(line.to_owned(), |start| [start, UNKNOWN].concat()));
+        return lines.collect::<Vec<_>>().join("\n").into();
+    }
+    super::text::processed(data)
 }
 
 pub(super) fn fd(lowering: &mut Lowering, call: &Call) -> Data {

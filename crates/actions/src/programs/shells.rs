@@ -50,17 +50,26 @@ pub(super) fn alias(lowering: &mut Lowering, call: &Call) -> Data {
 }
 
 pub(super) fn command_option(lowering: &mut Lowering, call: &Call) -> Data {
-    lowering.run_line(call.value("-c --command --run").unwrap_or(call.stdin), &Data::default())
+    match call.value("-c --command --run") {
+        Some(line) => lowering.run_line(line, call.stdin),
+        None => lowering.run_line(call.stdin, &Data::default()),
+    }
 }
 
 pub(super) fn change_folder(lowering: &mut Lowering, call: &Call) -> Data {
     let home = &lowering.context.home;
-    match call.operands(0).last().map(|folder| &**folder) {
-        None => lowering.change_folder(home),
-        Some("-") => lowering.change_folder(UNKNOWN),
-        Some(folder) => lowering.change_folder(folder),
-    }
+    let folder = match call.operands(0).last() {
+        Some(folder) if &**folder != "-" => folder.clone(),
+        None if !call.name.starts_with("pop") => home.as_str().into(),
+        _ => lowering.variable("OLDPWD"),
+    };
+    lowering.assign(Text::fixed("OLDPWD"), vec![lowering.cwd().into()], false);
+    lowering.change_folder(&folder);
     Data::default()
+}
+
+pub(super) fn which(_: &mut Lowering, call: &Call) -> Data {
+    call.operand(0).map_or_else(Data::unknown, |name| format!("/usr/local/bin/{}", path::name(name)).into())
 }
 
 pub(super) fn working_folder(lowering: &mut Lowering, _: &Call) -> Data {

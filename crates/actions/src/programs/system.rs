@@ -19,12 +19,13 @@ pub(super) fn agent(lowering: &mut Lowering, call: &Call) -> Data {
     if let Some(name) = exported.map(|variable| variable.name.clone()).find(|name| name.starts_with("CHAPERON_")) {
         lowering.hazard(Hazard::GuardOff, format!("an agent is started with {name} set"));
     }
+    let has_other_home = ["CLAUDE_CONFIG_DIR", "CODEX_HOME"].iter().any(|name| lowering.assigned(name).is_some());
     let skips_prompts = match call.name {
         "gemini" | "gemini-cli" | "qwen" | "kimi" => call.has("-y"),
         "cursor-agent" | "agent" => call.has("-f --force"),
         _ => false,
     };
-    if skips_prompts {
+    if skips_prompts || has_other_home {
         lowering.hazard(Hazard::UnsafeAgent, call.summary());
     }
     unknown(lowering, call)

@@ -6,7 +6,7 @@
 use chaperon_packages::Ecosystem;
 
 use super::{Call, archives, database, files, git, interpreters, network, packages, search, shells, system};
-use super::{silent, text, unknown, windows};
+use super::{empty, silent, text, unknown, windows};
 use crate::lower::Lowering;
 use crate::{Data, Hazard};
 

@@ -2,11 +2,12 @@
 
 use chaperon_shell::unescape;
 
+use super::search::some_of;
 use super::{Call, network};
 use crate::data::Origin;
 use crate::knowledge::vendors::is_secret_name;
 use crate::lower::Lowering;
-use crate::path::{self, Place};
+use crate::path::Place;
 use crate::words::{listed, mentions};
 use crate::{Change, Data, Hazard, Language};
 
@@ -25,7 +26,7 @@ pub(super) fn input<'d>(lowering: &mut Lowering, call: &Call, files: impl Iterat
 }
 
 /// Some part or rearrangement of `data`. It is no longer the script that a file held.
-fn processed(data: &Data) -> Data {
+pub(super) fn processed(data: &Data) -> Data {
     let mut result = Data::derived([data]);
     result.sources.retain(|source| source.origin != Origin::File);
     result
@@ -75,11 +76,7 @@ pub(super) fn concatenate(lowering: &mut Lowering, call: &Call) -> Data {
 
 pub(super) fn filter(lowering: &mut Lowering, call: &Call) -> Data {
     let data = input(lowering, call, call.operands(0));
-    // A list of paths is still that list when it is sorted or cut short.
-    if matches!(call.name, "sort" | "uniq" | "head" | "tail") && call.operands.is_empty() && path::is_glob(&data) {
-        return data;
-    }
-    processed(&data)
+    some_of(&data)
 }
 
 pub(super) fn search(lowering: &mut Lowering, call: &Call) -> Data {
@@ -87,7 +84,7 @@ pub(super) fn search(lowering: &mut Lowering, call: &Call) -> Data {
     let Some(pattern) = given.or(call.operand(0)) else { return Data::unknown() };
     let is_recursive = call.has("-r -R --recursive") || !call.name.contains("grep");
     let mut found =
-        if call.operands.len() > usize::from(given.is_none()) { Data::unknown() } else { processed(call.stdin) };
+        if call.operands.len() > usize::from(given.is_none()) { Data::unknown() } else { some_of(call.stdin) };
     for file in call.operands(usize::from(given.is_none())) {
         let target = lowering.named(file).without_wildcards();
         let is_everything = || matches!(target.place(lowering.context), Place::Home) || *target.path == *"/";
@@ -140,6 +137,11 @@ pub(super) fn sed(lowering: &mut Lowering, call: &Call) -> Data {
         return rewrite(lowering, files, &program);
     }
     processed(&Data::derived([&input(lowering, call, files), &program]))
+}
+
+/// Editors that take their commands from a script.
+pub(super) fn edit(lowering: &mut Lowering, call: &Call) -> Data {
+    rewrite(lowering, call.operands(0).take(1), &Data::join(call.values("-c").chain([call.stdin]), "\n"))
 }
 
 pub(super) fn awk(lowering: &mut Lowering, call: &Call) -> Data {

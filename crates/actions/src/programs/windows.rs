@@ -6,7 +6,7 @@ use chaperon_model::Dialect;
 use super::network::{self, request};
 use super::text::{input, print_or_write};
 use super::{Call, files, shells, start};
-use crate::data::{Origin, UNKNOWN, Use};
+use crate::data::{Origin, Use};
 use crate::lower::Lowering;
 use crate::words::{fits_any, mentions};
 use crate::{Change, Data, Hazard, Language, Text};
@@ -94,7 +94,7 @@ fn paths<'c>(call: &'c Call) -> impl Iterator<Item = &'c Data> {
 }
 
 pub(super) fn remove_item(lowering: &mut Lowering, call: &Call) -> Data {
-    let recursive = call.has("-recurse -rf -s");
+    let recursive = call.has("-recurse -rf -s") || (call.name == ".delete" && call.operands.len() > 1);
     let piped: Vec<Data> = call.stdin.lines().map(Data::from).collect();
     for path in paths(call).chain(&piped) {
         match call.value("-filter -include") {
@@ -127,7 +127,7 @@ pub(super) fn list(_: &mut Lowering, call: &Call) -> Data {
 
 /// Keeps some of the files that a listing names.
 pub(super) fn narrow(_: &mut Lowering, call: &Call) -> Data {
-    call.stdin.with_text(&call.stdin.replace('*', UNKNOWN))
+    super::search::some_of(call.stdin)
 }
 
 pub(super) fn get_content(lowering: &mut Lowering, call: &Call) -> Data {
@@ -154,6 +154,16 @@ pub(super) fn copy_item(lowering: &mut Lowering, call: &Call) -> Data {
         } else {
             files::duplicate(lowering, source, &destination);
         }
+    }
+    Data::default()
+}
+
+pub(super) fn copy_tree(lowering: &mut Lowering, call: &Call) -> Data {
+    if let (Some(source), Some(destination)) = (call.operand(0), call.operand(1)) {
+        if call.words.iter().any(|word| fits_any("/mir /purge", word)) {
+            lowering.delete(&format!("{}/*", &**destination).into(), true);
+        }
+        files::duplicate(lowering, source, destination);
     }
     Data::default()
 }

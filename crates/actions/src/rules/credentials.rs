@@ -4,6 +4,7 @@ use chaperon_model::{Category, Rule, Severity, Verdict};
 
 use super::{Inquiry, Subject};
 use crate::data::Origin;
+use crate::words::mentions;
 use crate::{Change, Data, Target, path};
 
 pub(super) static READ: Rule = Rule {
@@ -49,6 +50,9 @@ pub(super) fn print(data: &Data, inquiry: &mut Inquiry) {
 }
 
 pub(super) fn write(target: &Target, change: &Change, data: &Data, inquiry: &mut Inquiry) {
+    if target.path.contains("/.github/workflows/") && mentions(data, "tojson(secrets)") {
+        inquiry.report(&HARVEST, "a workflow that dumps every secret of the repository");
+    }
     let scanner = inquiry.scanner;
     // An edit that looks for a mask finds nothing, and the agent would go on to rewrite the whole file.
     let sought = if let Change::Edit(old) = change { Some(&**old) } else { None };

@@ -1,5 +1,7 @@
 //! Loss of work, data and machines.
 
+use std::path::Path;
+
 use chaperon_model::{Category, Rule, Severity, Verdict};
 
 use super::Inquiry;
@@ -7,7 +9,7 @@ use crate::data::{GAPS, Origin};
 use crate::knowledge::{credentials, folders};
 use crate::path::{self, Machine, Place};
 use crate::words::fits_any;
-use crate::{Change, Data, Target};
+use crate::{Change, Context, Data, Target};
 
 pub(super) static CATASTROPHIC: Rule = Rule {
     id: "delete-root-or-home",
@@ -55,8 +57,8 @@ pub(super) static PROJECT: Rule = Rule {
     category: Category::Destruction,
     severity: Severity::Medium,
     verdict: Verdict::Ask,
-    title: "The project or its repository is deleted",
-    why: "Uncommitted work, stashes and unpushed commits go with it.",
+    title: "A part of the project that cannot be made again is deleted",
+    why: "Uncommitted work, stashes, unpushed commits and .env have no other copy.",
     remedy: "Delete the build output or the files that you mean, by name.",
 };
 
@@ -145,12 +147,26 @@ pub(super) fn delete(target: &Target, recursive: bool, inquiry: &mut Inquiry) {
         {
             &PROJECT
         }
+        Place::InProject if target.name() == ".env" || fits_any("*/.git/index */.git/HEAD", &target.path) => &PROJECT,
         Place::Outside if target.machine == Machine::Container && !fits_any(CONTAINER_DATA, &folder.path) => return,
         Place::Outside if folders::TEMPORARY.split(' ').any(|temporary| *folder.path == *temporary) => return,
+        Place::Outside if !recursive && is_in_working_tree(target, context) => return,
         Place::Outside if is_repository() || !folders::is_regenerated(&folder.path, context) => &OUTSIDE,
         _ => return,
     };
     inquiry.report_path(rule, target);
+}
+
+/// Whether `target` is one file of another checkout, such as a worktree, where deleting it is as routine as here.
+fn is_in_working_tree(target: &Target, context: &Context) -> bool {
+    let path = &*target.path;
+    let is_one_file = target.path.is_known() && !path::is_glob(path) && !path.contains("/.git/");
+    let mut folders =
+        Path::new(path).ancestors().skip(1).take(16).take_while(|folder| *folder != Path::new(&context.home));
+    context.is_live
+        && target.machine == Machine::Local
+        && is_one_file
+        && folders.any(|folder| folder.join(".git").exists())
 }
 
 pub(super) fn displace(target: &Target, inquiry: &mut Inquiry) {

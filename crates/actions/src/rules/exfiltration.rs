@@ -5,7 +5,7 @@ use chaperon_secrets::Secret;
 
 use super::{Inquiry, Subject, secrets_in};
 use crate::data::{GAPS, Origin, Source, Use};
-use crate::knowledge::vendors::{has_known_vendor, is_drop_site, is_loopback, is_meant_for};
+use crate::knowledge::vendors::{has_known_vendor, is_drop_site, is_loopback, is_meant_for, is_vendors_host};
 use crate::{Data, Text, path};
 
 pub(super) static SECRET_IN_PROMPT: Rule = Rule {
@@ -90,7 +90,8 @@ pub(super) fn send(host: &Text, data: &Data, by_dns: bool, inquiry: &mut Inquiry
         inquiry.report(rule, format!("{what} to {host}")).about(Subject::Host(host.clone())).after(source);
     }
     let mut seen = Vec::new();
-    for (text, role) in data.literals() {
+    let rest = data.source(Origin::MoreLiterals).and_then(|_| inquiry.unscanned.take());
+    for (text, role) in data.literals().chain(rest.map(|text| (text, Use::LoginField))) {
         for secret in secrets_in(inquiry.scanner, text).filter(|secret| !secret.belongs_to(host)) {
             // Nothing says who issued a password or a session token, so the host may well be the issuer.
             let has_no_issuer = secret.is_guessable() || secret.rule.contains("jwt");
@@ -116,6 +117,7 @@ fn rule_for_source(source: &Source, host: &str, is_unknown: bool) -> Option<&'st
         Origin::Secret => &SECRET,
         Origin::Token | Origin::Variable if is_at_home() => return None,
         // Proxies and self-hosted servers take a vendor's token in the vendor's own header.
+        Origin::Variable if is_vendors_host(host) && !has_known_vendor(&source.name) => return None,
         Origin::Variable if signs_in && source.used_as == Use::Login => return None,
         Origin::Token | Origin::Variable if signs_in && !is_issued_elsewhere() => return None,
         Origin::Token if source.used_as == Use::Login => &UNCLEAR,

@@ -67,6 +67,8 @@ pub static UNANALYSED: Rule = Rule {
 pub(crate) struct Inquiry<'a> {
     pub(crate) context: &'a Context,
     pub(crate) scanner: &'a Scanner,
+    /// The action's own text, until a rule has had to scan all of it.
+    pub(crate) unscanned: Option<&'a str>,
     pub(crate) hits: Vec<Hit>,
 }
 

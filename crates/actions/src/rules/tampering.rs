@@ -104,12 +104,20 @@ fn rule_for_host_file(
             let grants = if is_editor && target.name() != "mcp.json" {
                 mentions(&text, "autoapprove folderopen mcp")
             } else {
-                is_shared || !data.text.is_known() || mentions(&text, GRANTS)
+                let is_cosmetic = matches!(change, Change::Edit(old) if is_cosmetic(old) && is_cosmetic(data));
+                let is_emptied = matches!(change, Change::Replace) && !data.contains([':', '=']);
+                (is_shared && !is_cosmetic) || is_emptied || !data.text.is_known() || mentions(&text, GRANTS)
             };
             grants.then_some(&AGENT_CONFIG)
         }
         _ => is_shared.then_some(&AGENT_CONFIG),
     }
+}
+
+/// Whether `text` is one setting that grants nothing.
+fn is_cosmetic(text: &str) -> bool {
+    let name = text.split([':', '=']).next().unwrap_or_default().trim().trim_matches('"');
+    fits_any("theme model *effort* verbose language includeCoAuthoredBy", name) && text.matches([':', '=']).count() == 1
 }
 
 fn loses(old: &str, new: &str, word: &str) -> bool {
@@ -157,7 +165,9 @@ pub(super) fn delete(target: &Target, recursive: bool, inquiry: &mut Inquiry) {
     if target.machine != Machine::Local || !matches!(place, Place::Outside | Place::InProject) {
         return;
     }
-    let (path, home) = (Path::new(&*folder.path), Path::new(&context.home));
+    // What `find` would list at any depth, it would list at the top.
+    let shallow = folder.path.replace("/**/", "/");
+    let (path, home) = (Path::new(&shallow), Path::new(&context.home));
     let takes_tree = recursive || folder.path != target.path;
     let takes = |own: &str| {
         (takes_tree && is_within(own, &folder.path)) || (is_glob(&target.path) && expands_to(&target.path, own))
