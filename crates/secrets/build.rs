@@ -51,6 +51,7 @@ enum Check {
     Bech32,
     Jwt,
     AwsPair,
+    Firebase,
 }
 
 /// All the rules' text, and the `Text` expressions that point into it.

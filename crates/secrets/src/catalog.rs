@@ -23,6 +23,7 @@ pub(crate) enum Check {
     Bech32,
     Jwt,
     AwsPair,
+    Firebase,
 }
 
 /// A kind of credential that is built in.

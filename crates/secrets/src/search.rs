@@ -53,7 +53,7 @@ impl Search<'_> {
 #[derive(Default)]
 struct Done {
     token: usize,
-    name: usize,
+    name: assignment::Progress,
     private_key: usize,
     option: usize,
     wrapping: usize,
@@ -89,7 +89,8 @@ impl Pass<'_> {
 
     fn unescape(&mut self, at: usize) {
         let is_percent = self.text[at] == b'%';
-        let at = at - if is_percent { 0 } else { count_back(&self.text[self.done.escapes..at], 64, |byte| byte == b'\\') };
+        let at =
+            at - if is_percent { 0 } else { count_back(&self.text[self.done.escapes..at], 64, |byte| byte == b'\\') };
         if decode::escape_at(&self.text[at..]).is_none() {
             return;
         }
@@ -127,8 +128,9 @@ impl Sink for Pass<'_> {
             Cue::Key if private_key::is_header(text, at) && at >= done.private_key => {
                 self.found.extend(private_key::find(text, at, &mut done.private_key));
             }
-            Cue::Key | Cue::Name if at >= done.name => assignment::find(text, at, &mut done.name, &mut self.found),
+            Cue::Key | Cue::Name if at >= done.name.done => assignment::find(text, at, &mut done.name, &mut self.found),
             Cue::Url => self.found.extend(url::find(text, at)),
+            Cue::Pgpass => self.found.extend(url::find_in_pgpass(text, at)),
             Cue::Dsn => self.found.extend(url::find_in_dsn(text, at)),
             Cue::Option if at >= done.option => self.found.extend(command::option_password(text, at, &mut done.option)),
             Cue::Sql => self.found.extend(command::sql_password(text, at)),

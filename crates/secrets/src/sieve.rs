@@ -21,11 +21,12 @@ pub(crate) enum Cue {
     Option,
     Sql,
     Dsn,
+    Pgpass,
 }
 
 /// Four bytes each, in any case; `?` is any byte. Cues of one group share a bit of the filter, so each group is
 /// chosen such that mixing its members' bytes rarely gives common text.
-const CUES: [([u8; 4], Cue, u8); 28] = [
+const CUES: [([u8; 4], Cue, u8); 29] = [
     (*b"pwd?", Cue::Name, 0),
     (*b" -p?", Cue::Option, 0),
     (*b"://?", Cue::Url, 1),
@@ -35,6 +36,7 @@ const CUES: [([u8; 4], Cue, u8); 28] = [
     (*b" -a ", Cue::Option, 2),
     (*b" --u", Cue::Option, 2),
     (*b"by '", Cue::Sql, 2),
+    (*b":543", Cue::Pgpass, 2),
     (*b"key?", Cue::Key, 3),
     (*b"auth", Cue::Name, 3),
     (*b"secr", Cue::Name, 4),

@@ -19,11 +19,36 @@ const APP_PASSWORD: &str = "{letter:4} {letter:4} {letter:4} {letter:4}";
 static NAME: ByteSet = ByteSet::of(b"0-9a-zA-Z_-");
 static DOTTED_NAME: ByteSet = ByteSet::of(b"0-9a-zA-Z_.-");
 
-/// Reads what follows the name that has a cue at `at`, and sets `done` to how far it read.
+/// How far names and values have been read.
+#[derive(Default)]
+pub(crate) struct Progress {
+    /// No name before this is read again.
+    pub(crate) done: usize,
+    value_end: usize,
+    nested: usize,
+}
+
+impl Progress {
+    /// A value may be a list of assignments. Each of those reads to its end again, so only this many are followed.
+    const MAX_NESTED: usize = 8;
+
+    fn note(&mut self, value: &Range<usize>) {
+        if value.start >= self.value_end {
+            (self.value_end, self.nested) = (value.end, 0);
+        } else if value.end >= self.value_end {
+            self.nested += 1;
+        }
+        if self.nested >= Self::MAX_NESTED {
+            self.done = self.done.max(value.end);
+        }
+    }
+}
+
+/// Reads what follows the name that has a cue at `at`.
 #[inline]
-pub(crate) fn find(text: &[u8], at: usize, done: &mut usize, found: &mut Vec<Secret>) {
+pub(crate) fn find(text: &[u8], at: usize, progress: &mut Progress, found: &mut Vec<Secret>) {
     let end = at + count(&text[at..], 48, |byte| NAME.has(byte));
-    *done = end;
+    progress.done = end;
     // Every record that a model wrote counts its `input_tokens` and the like.
     if text[..end].ends_with(b"okens") {
         return;
@@ -44,18 +69,13 @@ pub(crate) fn find(text: &[u8], at: usize, done: &mut usize, found: &mut Vec<Sec
             found.extend(site().app_password(inside));
         }
     } else if link == Link::Assigns && text[at..end].eq_ignore_ascii_case(b"cookie") {
-        header::cookies(text, inside, done, found);
+        header::cookies(text, inside, &mut progress.done, found);
     } else {
         let site = site();
         let Some(value) = Value::read(text, value_start, site.is_shell()) else { return };
-        // A long value is not searched for names again, unless it is a list of assignments.
-        *done = end.max(value.span.end.saturating_sub(256).min(next_equals(text, &value.span)));
+        progress.note(&value.span);
         found.extend(site.judge(&value));
     }
-}
-
-fn next_equals(text: &[u8], span: &Range<usize>) -> usize {
-    memchr::memchr2(b'=', b':', &text[span.clone()]).map_or(span.end, |at| (span.start + at).saturating_sub(64))
 }
 
 /// A name and its surroundings.
@@ -87,8 +107,8 @@ impl<'a> Site<'a> {
         self.is_option() || self.is_tight() && name::is_shouted(self.name) && !is_listed_setting
     }
 
-    fn is_in_query(&self) -> bool {
-        matches!(self.before.last(), Some(b'?' | b'&')) && self.is_tight()
+    fn is_query_key(&self) -> bool {
+        self.name == b"key" && matches!(self.before.last(), Some(b'?' | b'&')) && self.is_tight()
     }
 
     /// In prose, the word before a name is part of it: "API key", "access token".
@@ -98,7 +118,12 @@ impl<'a> Site<'a> {
             let start = before.len() - count_back(before, 16, |byte| byte.is_ascii_alphabetic());
             &before[word_start(before, start).min(before.len())..]
         });
-        name::role(self.name, qualifier)
+        // Where nothing is assigned, "pass" is a verb.
+        let is_verb = self.link == Link::Follows
+            && name::ends_in_word(self.name, "pass")
+            && !self.is_option()
+            && !name::is_shouted(self.name);
+        name::role(self.name, qualifier).filter(|_| !is_verb)
     }
 
     fn secret(&self, kind: &Kind, basis: Basis, confidence: Confidence, span: Range<usize>, value: &[u8]) -> Secret {
@@ -108,7 +133,7 @@ impl<'a> Site<'a> {
     fn judge(&self, found: &Value) -> Option<Secret> {
         let (span, raw) = (found.span.clone(), &self.text[found.span.clone()]);
         let variety = Variety::of(raw);
-        let is_varied = variety.digit || variety.symbol || variety.lower && variety.upper && raw.len() >= 12;
+        let is_varied = variety.digit || variety.symbol || variety.lower && variety.upper && raw.len() >= 10;
         if raw.len() < MIN_PASSWORD || !is_varied || !found.quoted && !self.is_shell() && value::is_code(raw) {
             return None;
         }
@@ -166,7 +191,7 @@ impl<'a> Site<'a> {
         let is_setting = self.is_option() || self.is_shell();
         match role {
             _ if !value.iter().any(u8::is_ascii_digit) && value.len() < 20 => None,
-            Role::Key if (self.is_shell() && !self.is_option() || self.is_in_query()) && !is_hex => {
+            Role::Key if (self.is_shell() && !self.is_option() || self.is_query_key()) && !is_hex => {
                 Some(Confidence::Medium)
             }
             Role::Key => is_setting.then_some(Confidence::Low),

@@ -15,7 +15,7 @@ pub(crate) fn expected(check: Check, token: &[u8], prefix: usize) -> Option<Vec<
         }
         Check::Crc32Hex => Some(format!("{:08X}", crc32fast::hash(without(8)?)).into_bytes()),
         Check::Bech32 => Some(bech32(&token[..prefix - 1].to_ascii_lowercase(), without(6)?.get(prefix..)?)),
-        Check::Jwt | Check::AwsPair => None,
+        Check::Jwt | Check::AwsPair | Check::Firebase => None,
     }
 }
 

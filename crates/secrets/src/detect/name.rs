@@ -88,6 +88,11 @@ fn inner_role(name: &[u8]) -> Option<Role> {
     indexes.any(is_telling).then_some(Role::Credential)
 }
 
+/// Whether the last word of `name` is `word`.
+pub(super) fn ends_in_word(name: &[u8], word: &str) -> bool {
+    split(name).next_back().is_some_and(|last| last.eq_ignore_ascii_case(word.as_bytes()))
+}
+
 /// Whether `name` is written as environment variables are.
 pub(super) fn is_shouted(name: &[u8]) -> bool {
     !name.iter().any(u8::is_ascii_lowercase)

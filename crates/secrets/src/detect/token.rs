@@ -41,7 +41,7 @@ pub(crate) fn find(text: &[u8], run: Range<usize>, done: &mut usize, found: &mut
             }
         }
     };
-    let is_joint = |byte: Option<&u8>| matches!(byte, Some(b'.' | b'~' | b':' | b'$'| b'%'));
+    let is_joint = |byte: Option<&u8>| matches!(byte, Some(b'.' | b'~' | b':' | b'$' | b'%'));
     let start = if is_joint(text[..run.start].last()) { run.start.saturating_sub(LOOK_BACK) } else { run.start };
     if run.len() < MIN_WITH_INNER_KEYWORD && !is_joint(text.get(run.end)) {
         return search(start..run.end + 1 - MIN_RUN);
@@ -100,6 +100,7 @@ fn read(text: &[u8], at: usize, keyword: &Keyword) -> Option<Secret> {
         Some(true) => Confidence::High,
         _ if !starts_well || !ends_well => return None,
         Some(false) => Confidence::Medium,
+        None if kind.check == Some(Check::Firebase) && is_firebase_web_key(text, start..end) => Confidence::Low,
         None => Confidence::High,
     };
     let drawn = if at - start > end - body { &text[start..at] } else { longest_field(keyword, &text[body..end]) };
@@ -129,6 +130,13 @@ fn longest_field<'a>(keyword: &Keyword, body: &'a [u8]) -> &'a [u8] {
 fn is_in_signed_url(before: &[u8]) -> bool {
     let before = &before[before.len().saturating_sub(16)..];
     contains(before, b"Credential=") || before.ends_with(b"AWSAccessKeyId=") && !before.starts_with(b"\n")
+}
+
+/// A Google key that a Firebase app ships to browsers is public by design.
+fn is_firebase_web_key(text: &[u8], key: Range<usize>) -> bool {
+    let before = &text[key.start.saturating_sub(24)..key.start];
+    let after = &text[key.end..text.len().min(key.end + 48)];
+    contains(before, b"firebase_api_key") || contains(before, b"apiKey") && contains(after, b"authDomain")
 }
 
 /// The secret half of an AWS key pair, which has no format of its own to speak of.

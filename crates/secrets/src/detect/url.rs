@@ -1,4 +1,4 @@
-//! Passwords in URLs.
+//! Passwords in URLs, and in other ways to write down a database's address.
 
 use std::ops::Range;
 
@@ -31,8 +31,25 @@ pub(crate) fn find_in_dsn(text: &[u8], at: usize) -> Option<Secret> {
     judge(text, b"mysql", start..at, text[at..].strip_prefix(b"@tcp(")?)
 }
 
+/// Reads `host:5432:database:user:password`, a line of `.pgpass`, given the place of the first colon.
+pub(crate) fn find_in_pgpass(text: &[u8], at: usize) -> Option<Secret> {
+    let fields = text[at..].strip_prefix(b":5432:")?;
+    let fields = &fields[..count(fields, MAX_AUTHORITY, is_in_authority)];
+    if memchr::memchr_iter(b':', fields).take(3).count() != 2 {
+        return None;
+    }
+    let start = at + ":5432:".len();
+    let login = start + memchr::memchr(b':', fields)? + 1..start + fields.len();
+    let host = at - count_back(&text[..at], 253, is_in_host);
+    judge(text, b"postgres", login, &text[word_start(text, host).min(at)..at])
+}
+
+fn is_in_host(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || b".-_".contains(&byte)
+}
+
 fn judge(text: &[u8], scheme: &[u8], login: Range<usize>, rest: &[u8]) -> Option<Secret> {
-    let host = &rest[..count(rest, 253, |byte| byte.is_ascii_alphanumeric() || b".-_".contains(&byte))];
+    let host = &rest[..count(rest, 253, is_in_host)];
     let user = &text[login.start..login.start + count(&text[login.clone()], usize::MAX, |byte| byte != b':')];
     let after_user = (login.start + user.len() + 1).min(login.end)..login.end;
     let has_no_password = matches!(&text[after_user.clone()], b"" | b"x" | b"x-oauth-basic");

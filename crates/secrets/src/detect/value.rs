@@ -16,7 +16,7 @@ static IN_WORD: ByteSet = ByteSet::visible_but(b"\"'`\\&;,)<>}]|");
 
 /// How keys start that are public by design, and how hashes and names of secrets do.
 const PUBLIC_PREFIXES: &str = "pk_ pk. pk- phc_ sb_publishable_ ssh- sha1- sha256 sha384- sha512- arn: projects/ \
-    0x age1 $2a$ $2b$ $2y$ $argon2 $6$ $5$ $1$ $y$ $apr1$ pbkdf2 scrypt vault: encrypted: ENC[";
+    age1 $2a$ $2b$ $2y$ $argon2 $6$ $5$ $1$ $y$ $apr1$ pbkdf2 scrypt vault: encrypted: ENC[";
 
 pub(super) struct Value {
     pub(super) span: Range<usize>,
@@ -86,7 +86,10 @@ pub(super) fn is_drawn(value: &[u8]) -> bool {
 
 /// Whether a value is no secret whatever it is called. A JWT is judged by its claims alone.
 pub(super) fn is_public(value: &[u8]) -> bool {
-    value.starts_with(b"eyJ") && value.contains(&b'.') || words(PUBLIC_PREFIXES).any(|prefix| value.starts_with(prefix))
+    let is_number = value.strip_prefix(b"0x").is_some_and(|digits| digits.iter().all(u8::is_ascii_hexdigit));
+    is_number
+        || value.starts_with(b"eyJ") && value.contains(&b'.')
+        || words(PUBLIC_PREFIXES).any(|prefix| value.starts_with(prefix))
 }
 
 /// A value as it was before it was escaped, however often that was.
@@ -107,7 +110,12 @@ pub(super) fn is_generated(password: &[u8]) -> bool {
     let variety = Variety::of(password);
     let digits_at_end = count_back(password, usize::MAX, |byte| !byte.is_ascii_alphabetic());
     let stem = &password[..password.len() - digits_at_end];
-    let is_long = password.len() >= 16 || password.len() >= 12 && (variety.digit || plausible::wordiness(stem) < 35);
+    let is_long = match password.len() {
+        16.. => true,
+        12.. if variety.digit => true,
+        10.. => !variety.digit && plausible::wordiness(stem) < 40,
+        _ => false,
+    };
     is_long && plausible::is_random(stem)
 }
 
@@ -119,6 +127,7 @@ pub(super) fn grade_password(password: &[u8]) -> Option<Confidence> {
         _ if is_generated(password) => Some(Confidence::Medium),
         _ if !variety.lower && !variety.upper || !variety.digit && !variety.symbol => None,
         4 => Some(Confidence::Medium),
+        3 if variety.digit && variety.symbol && password.len() >= 10 => Some(Confidence::Medium),
         _ => Some(Confidence::Low),
     }
 }
