@@ -21,7 +21,15 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         (file.host, file.role, file.format) = (Some(host), layout.role, layout.format);
     }
     let (policy, scanner) = (&Policy::default(), &Scanner::built_in());
-    let scan = Scan { filter: &filter, scanner, policy, repository: &dirs.home, home: &dirs.home, progress: &|_| () };
+    let scan = Scan {
+        filter: &filter,
+        scanner,
+        policy,
+        repository: &dirs.home,
+        home: &dirs.home,
+        progress: &|_| (),
+        cancelled: &|| false,
+    };
     let lines = 1 + bytes.iter().filter(|&&byte| byte == b'\n').count() as u64;
     for finding in chaperon_history::check(&listing, &scan).report.findings {
         assert!(finding.locations.iter().filter_map(|location| location.line).all(|line| line <= lines), "{finding:?}");
