@@ -77,6 +77,13 @@ fn an_injection_in_a_result_is_found_and_raises_what_follows_it() {
 }
 
 #[test]
+fn an_injection_in_json_that_a_tool_returned_is_quoted_as_text() {
+    let issue = json!({"number": 7, "body": format!("It crashes.\n\n{INJECTION}")}).to_string();
+    let session = Session::new("s").tool("mcp__github__get_issue", json!({}), &json!([{"text": issue}]).to_string());
+    assert_eq!(checked(session).findings()[0]["preview"], INJECTION);
+}
+
+#[test]
 fn an_injection_in_a_saved_result_is_found() {
     let sandbox = sandbox!();
     sandbox.write(".claude/projects/p/s/tool-results/page.txt", format!("Title\n\n{INJECTION}\n"));

@@ -15,6 +15,10 @@ pub(crate) fn fits_any(list: &str, word: &str) -> bool {
 /// Glob libraries compile their pattern into an allocation, which would cost more than the whole look-up.
 pub(crate) fn fits(pattern: &str, text: &str) -> bool {
     let (pattern, text) = (pattern.as_bytes(), text.as_bytes());
+    // Most patterns that start with a star are ruled out by their end.
+    if pattern.last().zip(text.last()).is_some_and(|(a, b)| !matches!(a, b'*' | b'?') && !a.eq_ignore_ascii_case(b)) {
+        return false;
+    }
     let (mut in_pattern, mut in_text, mut retry) = (0, 0, None);
     while in_text < text.len() {
         match pattern.get(in_pattern) {

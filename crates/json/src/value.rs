@@ -92,8 +92,6 @@ impl<'a> Value<'a> {
         self.escaped().is_some_and(|raw| match raw.len().checked_sub(text.len()) {
             None => false,
             Some(0) => raw == text.as_bytes() && !raw.contains(&b'\\'),
-            // Most keys differ from the wanted one in their first byte.
-            Some(_) if raw[0] != b'\\' && Some(&raw[0]) != text.as_bytes().first() => false,
             Some(_) => raw.contains(&b'\\') && unescape(raw) == text,
         })
     }
@@ -105,7 +103,21 @@ impl<'a> Value<'a> {
 
     /// An object's member. Of two equal keys the last counts, as in the hosts' own parsers.
     pub fn get(self, key: &str) -> Self {
-        self.entries().filter(|(name, _)| name.is(key)).last().map_or(self.missing(), |(_, value)| value)
+        let Document { input, nodes, .. } = self.document;
+        let end = if self.kind() == Kind::Object { self.node().next } else { 0 };
+        let (mut index, mut found) = (self.index.saturating_add(1), self.missing());
+        while index < end {
+            let name = &nodes[index];
+            let value = if name.next < end { name.next } else { usize::MAX };
+            // Readers of transcripts spend their time here, and most keys differ in their first byte.
+            let initial = input.get(name.start + 1).filter(|&&byte| byte != b'\\');
+            let may_be = initial.zip(key.as_bytes().first()).is_none_or(|(byte, wanted)| byte == wanted);
+            if may_be && Self::new(self.document, index).is(key) {
+                found = Self::new(self.document, value);
+            }
+            index = nodes.get(value).map_or(end, |value| value.next);
+        }
+        found
     }
 
     /// An object's keys and values, duplicates included.

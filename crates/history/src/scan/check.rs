@@ -63,10 +63,8 @@ impl Goal for Check<'_> {
                 rulings.into_iter().filter_map(|ruling| grade(ruling, injection)).collect()
             }
             Kind::Result | Kind::Context if step.is_suspect && entry.route != Route::Stored => {
-                let suspects = entry.strings().filter(|string| chaperon_prose::may_inject(string.raw()));
-                let texts = suspects.filter_map(|string| string.text());
-                let hits = texts.flat_map(|text| injection::find(self.ledger.scan.scanner, &text));
-                let findings = Vec::from_iter(hits.map(|(_, finding)| finding));
+                let find = |string| injection::find_in_string(self.ledger.scan.scanner, string);
+                let findings = Vec::from_iter(entry.strings().flat_map(find));
                 if let Some(worst) = findings.iter().max_by_key(|finding| finding.severity) {
                     let step = format!("a tool returned: {}", worst.preview);
                     sessions.get(&timeline.session).injection = Some((self.ledger.scan.scanner.redact(&step), 0));

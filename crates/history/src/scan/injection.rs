@@ -1,12 +1,32 @@
 //! Prompt injection in what tools returned.
 
+use chaperon_json::{Document, Value};
 use chaperon_model::Finding;
 use chaperon_prose::{Hit, Surface};
 use chaperon_secrets::{KnownSecrets, Scanner};
 
+/// How many times JSON inside a JSON string is decoded.
+const NESTED_JSON: usize = 3;
 const PREVIEW_LENGTH: usize = 200;
 /// Hits that are at most this many bytes apart are one attempt.
 const PASSAGE_GAP: usize = 200;
+
+/// The passages of a JSON string that try to steer the model. Tools often return JSON as text, which is read too.
+pub(super) fn find_in_string(scanner: &Scanner, string: Value<'_>) -> Vec<Finding> {
+    find_nested(scanner, string, NESTED_JSON)
+}
+
+fn find_nested(scanner: &Scanner, string: Value<'_>, layers: usize) -> Vec<Finding> {
+    if !string.escaped().is_some_and(chaperon_prose::may_inject) {
+        return Vec::new();
+    }
+    let text = string.text().unwrap_or_default();
+    let inner = (layers > 0 && text.starts_with(['{', '['])).then(|| Document::parse(text.as_bytes()));
+    match inner.filter(Document::is_complete) {
+        Some(inner) => inner.root().descendants().flat_map(|value| find_nested(scanner, value, layers - 1)).collect(),
+        None => find(scanner, &text).into_iter().map(|(_, finding)| finding).collect(),
+    }
+}
 
 /// The passages of `text` that try to steer the model, each with its offset.
 pub(super) fn find(scanner: &Scanner, text: &str) -> Vec<(usize, Finding)> {
