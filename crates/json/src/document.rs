@@ -23,12 +23,21 @@ pub struct Document<'a> {
 impl<'a> Document<'a> {
     /// Reads the first value of `input`, as far as it goes.
     pub fn parse(input: &'a [u8]) -> Self {
+        Self::parse_from(input, if input.starts_with("\u{feff}".as_bytes()) { 3 } else { 0 })
+    }
+
+    /// Reads the object that follows this value in the input, if one does.
+    pub fn following(&self) -> Option<Self> {
+        let end = self.nodes.first()?.end;
+        self.input[end..].trim_ascii_start().starts_with(b"{").then(|| Self::parse_from(self.input, end))
+    }
+
+    fn parse_from(input: &'a [u8], mut at: usize) -> Self {
         const NO_PARENT: usize = usize::MAX;
         let mut nodes: Vec<Node> = Vec::with_capacity(64);
         // While a container is open, its `next` links to its parent, which saves a stack.
         let mut open = NO_PARENT;
         let mut complete = true;
-        let mut at = if input.starts_with("\u{feff}".as_bytes()) { 3 } else { 0 };
         while let Some(&byte) = input.get(at) {
             let start = at;
             at += 1;
@@ -63,7 +72,7 @@ impl<'a> Document<'a> {
                 break;
             }
         }
-        complete &= !nodes.is_empty() && open == NO_PARENT && input[at..].trim_ascii().is_empty();
+        complete &= !nodes.is_empty() && open == NO_PARENT && input[at..].trim_ascii_start().is_empty();
         let count = nodes.len();
         while let Some(node) = nodes.get_mut(open) {
             open = std::mem::replace(&mut node.next, count);

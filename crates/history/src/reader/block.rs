@@ -91,7 +91,10 @@ impl Record<'_> {
         self.locate(timeline);
         if let (Some(host), Some(shape)) = (host, self.shape) {
             let tag = self.row.map_or("", |row| &row.tag);
-            timeline.read(host, shape, (Document::parse(self.bytes).root(), tag), &mut visit);
+            // Two processes that append at once can leave two records on one line.
+            for document in std::iter::successors(Some(Document::parse(self.bytes)), Document::following) {
+                timeline.read(host, shape, (document.root(), tag), &mut visit);
+            }
         }
     }
 
