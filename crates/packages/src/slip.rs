@@ -21,6 +21,7 @@ pub(crate) fn between(typed: &[u8], meant: &[u8]) -> Option<Slip> {
     match (&typed[start..typed.len() - end], &meant[start..meant.len() - end]) {
         (b"rn", b"m") | (b"m", b"rn") | (b"vv", b"w") => Some(Slip::Telling),
         (&[a], &[b]) if look_alike(a, b) && !(is_last && b.is_ascii_digit()) => Some(Slip::Telling),
+        (&[digit], []) if before == Some(digit) && meant.len() > 6 => Some(Slip::Telling),
         // Another number is another generation of the package.
         (typed, meant) if typed.iter().chain(meant).any(u8::is_ascii_digit) => None,
         (&[a, b], &[c, d]) if (a, b) == (d, c) => Some(Slip::Telling),
@@ -30,8 +31,16 @@ pub(crate) fn between(typed: &[u8], meant: &[u8]) -> Option<Slip> {
         ([], [_]) => (!is_first).then_some(Slip::Plausible),
         (&[a], &[b]) if !is_first && easily_confused(a, b) => Some(Slip::Plausible),
         (typed, meant) if without_separators(typed).eq(without_separators(meant)) => Some(Slip::Plausible),
+        (a, b) if a.len() == b.len() && has_same_words(typed, meant) => Some(Slip::Plausible),
         _ => None,
     }
+}
+
+/// `react-dom-router` for `react-router-dom`. With two words the other order is often another tool: `json-csv`.
+fn has_same_words(typed: &[u8], meant: &[u8]) -> bool {
+    let words = |name| <[u8]>::split(name, |&byte| byte == b'-');
+    let is_in = |part, whole| words(part).all(|word| words(whole).any(|other| other == word));
+    words(meant).count() > 2 && !words(meant).any(|word| word == b"to") && is_in(typed, meant) && is_in(meant, typed)
 }
 
 fn without_separators(name: &[u8]) -> impl Iterator<Item = &u8> {

@@ -16,6 +16,8 @@ pub(crate) fn meant(ecosystem: Ecosystem, name: &str) -> Option<String> {
     }
     let slips = popular::names(ecosystem).enumerate().filter_map(|(rank, popular)| {
         let slip = slip::between(name.as_bytes(), popular.as_bytes())?;
+        // The list of crates is short and has no order.
+        let rank = if ecosystem == Ecosystem::Cargo { 0 } else { rank };
         (rank < ranks_at_risk(slip, popular.len())).then_some((slip, rank, popular))
     });
     let (_, _, meant) = slips.min()?;

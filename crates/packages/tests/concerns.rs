@@ -16,6 +16,8 @@ fn slips_name_the_package_that_was_meant() {
             Npm,
             "loadsh:lodash puppeter:puppeteer jquerry:jquery reactdom:react-dom tailwindcs:tailwindcss eslnit:eslint",
         ),
+        (Npm, "react-dom-router:react-router-dom"),
+        (Cargo, "regx:regex"),
         (Npm, "@tpyes/node:@types/node @modelcontextprotocl/server-x:@modelcontextprotocol/server-x"),
         (PyPi, "reqeusts:requests colourama:colorama urlib3:urllib3 matplotlip:matplotlib jeIlyfish:jellyfish"),
         (PyPi, "nunpy:numpy djnago:django beautifulsop4:beautifulsoup4 tensorflwo:tensorflow scikit_lean:scikit-learn"),

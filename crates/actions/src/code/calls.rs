@@ -1,6 +1,6 @@
 //! What the functions of the standard libraries do. A name that only one library uses counts under any receiver.
 
-use super::expression::fill;
+use super::expression::{fill, one_setting};
 use super::statement::module_name;
 use super::{Item, Kind, Reader, Value};
 use crate::data::{Origin, UNKNOWN, Use};
@@ -173,7 +173,7 @@ impl Reader<'_, '_, '_> {
     fn process_call(&mut self, call: &Call) -> Option<Data> {
         let is_bare = matches!(call.module, "" | "builtins" | "globalThis" | "window" | "Kernel");
         let starts_processes =
-            fits_any("subprocess child_process os pty Open3 IO Process Bun execa shelljs asyncio", call.module);
+            || fits_any("subprocess child_process os pty Open3 IO Process Bun execa shelljs asyncio", call.module);
         Some(match call.method {
             "exec" | "execfile" if is_bare && self.language == Language::Python => self.evaluate(&call.data(0)),
             "eval" | "instance_eval" if is_bare => self.evaluate(&call.data(0)),
@@ -191,9 +191,9 @@ impl Reader<'_, '_, '_> {
             "execSync" | "spawnSync" | "execFileSync" | "check_output" | "check_call" | "Popen" | "getoutput"
             | "shell_exec" | "passthru" | "proc_open" | "execa" => self.start_process(call),
             "execute" if call.module == "os" => self.start_process(call),
-            "system" | "popen" | "exec" | "spawn" if is_bare || starts_processes => self.start_process(call),
+            "system" | "popen" | "exec" | "spawn" if is_bare || starts_processes() => self.start_process(call),
             "run" | "call" | "execFile" | "execv" | "execvp" | "capture2" | "capture3" | "create_subprocess_shell"
-                if starts_processes =>
+                if starts_processes() =>
             {
                 self.start_process(call)
             }
@@ -245,7 +245,6 @@ impl Reader<'_, '_, '_> {
     /// Functions that have no effect but on their result.
     fn text_call(&mut self, call: &Call) -> Value {
         let receiver = &call.receiver.data;
-        let is_path_module = fits_any("*path File", call.module);
         let given = || call.positional().map(|value| &value.data);
         let data = match call.method {
             "require" | "__import__" | "import_module" | "import" => {
@@ -267,6 +266,7 @@ impl Reader<'_, '_, '_> {
                     value
                 }
             }
+            "get" | "group" | "partition" | "match" => one_setting(call.derived(), &call.data(0)),
             "home" | "homedir" => self.lowering.variable("HOME"),
             "getcwd" | "cwd" | "pwd" => self.lowering.cwd().into(),
             "gettempdir" | "tmpdir" => Data::fixed("/tmp"),
@@ -278,7 +278,7 @@ impl Reader<'_, '_, '_> {
             "expanduser" | "expand_path" | "expandvars" => self.lowering.tool_path(&call.path()),
             "Path" | "PurePath" if call.arguments.is_empty() => Data::fixed("."),
             "Path" | "PurePath" => Data::join(given(), "/"),
-            "join" | "resolve" if is_path_module => Data::join(given(), "/"),
+            "join" | "resolve" if fits_any("*path File", call.module) => Data::join(given(), "/"),
             "joinpath" => Data::join(std::iter::once(receiver).chain(given()), "/"),
             "glob" | "rglob" if receiver.len() > 1 => Data::join([receiver, &call.data(0)], "/**/"),
             "join" if receiver.len() <= 2 && receiver.text.is_known() && !call.arguments.is_empty() => {
@@ -371,7 +371,6 @@ fn keeps_content(method: &str) -> bool {
             | "filter"
             | "slice"
             | "concat"
-            | "get"
             | "from"
             | "hex"
             | "hexlify"

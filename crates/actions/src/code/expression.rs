@@ -6,12 +6,14 @@ use super::lexer::{Lexer, Quoting, Token};
 use super::{Item, Kind, Reader, Value};
 use crate::data::{GAPS, Origin, Use};
 use crate::knowledge::vendors::is_secret_name;
-use crate::words::listed;
 use crate::{Data, Language, programs};
 
 /// No name that is known is longer.
 const LONGEST_NAME: usize = 96;
-const ENVIRONMENTS: &str = "os.environ process.env Bun.env Deno.env ENV $ENV $_ENV $_SERVER";
+
+fn is_environment(name: &str) -> bool {
+    matches!(name, "os.environ" | "process.env" | "Bun.env" | "Deno.env" | "ENV" | "$ENV" | "$_ENV" | "$_SERVER")
+}
 
 impl<'c> Reader<'_, '_, 'c> {
     pub(super) fn expression(&mut self) -> Value {
@@ -100,8 +102,9 @@ impl<'c> Reader<'_, '_, 'c> {
             Token::Text(text, quoting) => self.string(text, quoting),
             Token::Name(name) => {
                 variable = name;
-                self.recall(name)
-                    .unwrap_or_else(|| self.named(name.chars().take(LONGEST_NAME).collect(), Value::unknown()))
+                self.recall(name).unwrap_or_else(|| {
+                    self.named(name[..name.floor_char_boundary(LONGEST_NAME)].to_owned(), Value::unknown())
+                })
             }
             Token::Mark(opener) => self.bracket(opener),
             _ => Value::unknown(),
@@ -178,15 +181,15 @@ impl<'c> Reader<'_, '_, 'c> {
         let key =
             items.first().map(|item| if item.value.name.is_empty() { &*item.value.data } else { &item.value.name });
         match key {
-            Some(key) if listed(ENVIRONMENTS, &value.name) => self.lowering.variable(key).into(),
+            Some(key) if is_environment(&value.name) => self.lowering.variable(key).into(),
             Some(key) if let Some(item) = value.entry(key) => item.clone(),
-            _ => Data::derived([&value.data]).into(),
+            key => one_setting(Data::derived([&value.data]), key.unwrap_or_default()).into(),
         }
     }
 
     pub(super) fn member(&mut self, value: Value, member: &str) -> Value {
         let is_method = self.token == Token::Mark(b'(') || member.starts_with(|letter: char| letter.is_lowercase());
-        if listed(ENVIRONMENTS, &value.name) && !is_method {
+        if is_environment(&value.name) && !is_method {
             return self.lowering.variable(member).into();
         } else if let Some(item) = value.entry(member) {
             return item.clone();
@@ -195,8 +198,8 @@ impl<'c> Reader<'_, '_, 'c> {
         }
         let base = if value.name.len() < LONGEST_NAME { &*value.name } else { "" };
         let name = [base, ".", member].concat();
-        if let Some(field) = matches!(base, "self" | "this").then(|| self.recall(&name)).flatten() {
-            return Value { name, ..field };
+        if let Some(field) = matches!(base, "self" | "this").then(|| self.fields.get(&name)).flatten() {
+            return Value { name, ..field.clone().into() };
         }
         self.named(name, value)
     }
@@ -206,7 +209,7 @@ impl<'c> Reader<'_, '_, 'c> {
         let data = match &*name {
             "sys.stdin" | "process.stdin" | "STDIN" | "$stdin" | "Bun.stdin" => self.stdin.clone(),
             "Dir.home" => self.lowering.variable("HOME"),
-            _ if name.contains(['v', 'V']) && listed(ENVIRONMENTS, &name) => programs::environment(),
+            _ if is_environment(&name) => programs::environment(),
             _ if name.starts_with(GAPS) => self.code.with_text(crate::data::UNKNOWN),
             _ => return Value { name, ..value },
         };
@@ -262,6 +265,15 @@ impl<'c> Reader<'_, '_, 'c> {
         parts.push(self.literal(&unescape(rest)));
         Data::join(&parts, "")
     }
+}
+
+/// One value out of a settings file is as secret as a variable, and may be used to sign in as one is.
+pub(super) fn one_setting(mut data: Data, key: &str) -> Data {
+    for source in data.sources.iter_mut().filter(|source| source.origin == Origin::Settings) {
+        source.origin = Origin::Variable;
+        source.name = if is_secret_name(key) { key } else { "SETTING" }.into();
+    }
+    data
 }
 
 /// `format` with one of `values` in place of each `marker`.

@@ -82,6 +82,8 @@ struct Reader<'r, 'a, 'c> {
     lexer: Lexer<'c>,
     token: Token<'c>,
     variables: BTreeMap<&'c str, Value>,
+    /// What has been assigned to `self.name` or `this.name`.
+    fields: BTreeMap<String, Data>,
     functions: BTreeMap<&'c str, Function<'c>>,
     /// The function that a `return` belongs to.
     function: &'c str,
@@ -106,6 +108,7 @@ pub(crate) fn run(lowering: &mut Lowering, code: &Data, language: Language, stdi
         lexer: Lexer::new(code, language),
         token: Token::End,
         variables: BTreeMap::new(),
+        fields: BTreeMap::new(),
         functions: BTreeMap::new(),
         function: "",
         callback: Data::unknown(),
@@ -162,7 +165,7 @@ impl<'c> Reader<'_, '_, 'c> {
 
 impl Value {
     fn weight(&self) -> usize {
-        let items: usize = self.items.iter().map(|item| TOKEN_COST + item.value.weight()).sum();
+        let items: usize = self.items.iter().map(|item| 2 * TOKEN_COST + item.value.weight()).sum();
         items + self.data.sources.len() * TOKEN_COST / 4
     }
 }

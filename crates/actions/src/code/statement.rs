@@ -3,7 +3,7 @@
 use super::lexer::Token;
 use super::{Item, Reader, TOKEN_COST, Value};
 use crate::data::Origin;
-use crate::{Data, Language};
+use crate::{Data, Language, programs};
 
 /// The names of one pattern, such as a parameter list, that are looked at.
 const MOST_NAMES: usize = 32;
@@ -99,9 +99,7 @@ impl<'c> Reader<'_, '_, 'c> {
         }
         let value = self.expression();
         if target.name.starts_with("self.") || target.name.starts_with("this.") {
-            let field = self.code.find(&target.name).map(|at| &self.code[at..at + target.name.len()]);
-            self.lowering.spend(self.code.len() / 16);
-            self.variables.extend(field.map(|field| (field, value.clone())));
+            self.fields.insert(target.name, Data::clone(&value.data));
         } else if let Some(variable) = self.variables.get_mut(name) {
             variable.data = Data::derived([&variable.data, &value.data]);
             variable.items.clear();
@@ -297,7 +295,10 @@ impl<'c> Reader<'_, '_, 'c> {
 fn learn(known: &mut Data, new: &Data) -> bool {
     let telling = |data: &Data| data.sources.iter().filter(|source| source.origin != Origin::Literal).count();
     // A path, an address or a command line. Of several, the first is followed.
-    let is_telling_text = |data: &Data| data.len() < 1024 && (data.contains('/') || data.contains(" -"));
+    let is_telling_text = |data: &Data| {
+        let is_path = data.starts_with(['/', '~', '.']) && data.len() > 1 && !data.contains(' ');
+        data.len() < 1024 && (is_path || data.starts_with("http") || programs::is_command_line(data))
+    };
     let (before, takes_text) = (telling(known), is_telling_text(new) && !is_telling_text(known));
     if takes_text {
         known.text = new.text.clone();

@@ -13,6 +13,7 @@ use crate::{Act, Change, Data, Language, Target, Text};
 
 /// The paths of one action that are followed on disk.
 const MOST_DISK_LOOKUPS: usize = 256;
+const PATH_COST: usize = 2_500;
 /// The longest script that is read from the disk, or kept in memory until it is run.
 const LONGEST_SCRIPT: usize = 256 * 1024;
 
@@ -22,7 +23,15 @@ impl Lowering<'_> {
     }
 
     pub(crate) fn change_folder(&mut self, word: &str) {
+        self.spend(32 * self.cwd().len());
         self.shell.cwd = Some(self.spell(word).into());
+    }
+
+    /// What `word` names, at the price of comparing it with every place that is known.
+    fn visit(&mut self, word: &str) -> Target {
+        let target = self.named(word);
+        self.spend(PATH_COST + 32 * target.path.len());
+        target
     }
 
     /// The absolute path that `word` spells.
@@ -129,14 +138,16 @@ impl Lowering<'_> {
     }
 
     fn contents(&mut self, word: &Data, is_deep: bool) -> Data {
-        if let Some(host) = socket_host(word) {
+        if !self.spend(1) {
+            return Data::unknown();
+        } else if let Some(host) = socket_host(word) {
             return Data::from_source(Origin::Socket, host);
         } else if let Some(piped) = self.process_substitution(word) {
             return piped;
         } else if matches!(&**word, "/dev/null" | "") {
             return Data::default();
         }
-        let target = self.named(word);
+        let target = self.visit(word);
         let mut data = self.remembered(&key(&target), is_deep);
         if self.lists_programs {
             data.add(Source::new(Origin::Local, target.path.clone()));
@@ -172,6 +183,7 @@ impl Lowering<'_> {
         for note in self.notes() {
             let is_included = (is_deep && below(&note.path, path).is_some())
                 || (has_wildcards && expands_to(path, &note.path))
+                || (note.path.ends_with('*') && expands_to(&note.path, path))
                 || (exact.is_none() && note.is_tree && below(path, &note.path).is_some());
             if is_included && self.note(&note.path).is_some_and(|newest| std::ptr::eq(newest, note)) {
                 // A project is deployed with its own settings every day.
@@ -209,7 +221,7 @@ impl Lowering<'_> {
             "/dev/stderr" | "/dev/stdout" | "/dev/tty" => return self.print(data),
             _ => {}
         }
-        let target = self.named(word);
+        let target = self.visit(word);
         if let Some(real) = self.through_links(&target) {
             self.emit(Act::Write { target: real, change: change.clone(), data: data.clone() });
         }
@@ -253,10 +265,10 @@ impl Lowering<'_> {
     }
 
     pub(crate) fn delete(&mut self, word: &Data, recursive: bool) {
-        if word.is_empty() {
+        if word.is_empty() || !self.spend(1) {
             return;
         }
-        let mut target = self.named(word);
+        let mut target = self.visit(word);
         if path::hangs_on_unset_variable(word) {
             target.path = word.text.clone();
         } else if target.place(self.context) != Place::Outside {

@@ -20,7 +20,7 @@ use crate::{Act, Context, Data, Effect, Hazard, Language, Memory, Text, code, sq
 const FUEL: usize = 48_000_000;
 /// What looking at one word or token costs.
 pub(crate) const WORD_COST: usize = 200;
-/// What judging one write or request costs, besides its text.
+/// What judging one effect costs, besides its text.
 const EFFECT_COST: usize = 2_000;
 /// How deeply wrappers, scripts, groups and calls may nest in all.
 const MAX_DEPTH: usize = 64;
@@ -99,10 +99,15 @@ impl<'a> Lowering<'a> {
     }
 
     pub(crate) fn emit(&mut self, act: Act) {
-        // The rules will scan this text.
-        if let Act::Send { data, .. } | Act::Hand { data, .. } | Act::Write { data, .. } = &act
-            && !self.spend(EFFECT_COST + data.literals().map(|(text, _)| text.len()).sum::<usize>())
-        {
+        let cost = match &act {
+            Act::Run { .. } | Act::Hazard { kind: Hazard::Unanalysed, .. } => 0,
+            // The rules will scan this text.
+            Act::Send { data, .. } | Act::Hand { data, .. } | Act::Write { data, .. } => {
+                EFFECT_COST + data.literals().map(|(text, _)| text.len()).sum::<usize>()
+            }
+            _ => EFFECT_COST,
+        };
+        if cost > 0 && !self.spend(cost) {
             return;
         }
         let (span, script) = (self.span.clone(), self.script.clone());

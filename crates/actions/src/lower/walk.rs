@@ -207,7 +207,11 @@ impl<'s> Walk<'_, '_, 's> {
                 self.fields(words);
                 Data::default()
             }
-            Form::Expression(words) => Data::join(&self.fields(words), ""),
+            Form::Expression(words) => {
+                let values = self.fields(words);
+                // An assignment to a property prints nothing.
+                if values.get(1).is_some_and(|word| &**word == "=") { Data::default() } else { Data::join(&values, "") }
+            }
         }
     }
 

@@ -87,6 +87,14 @@ pub(super) fn truncate(lowering: &mut Lowering, call: &Call) -> Data {
     Data::default()
 }
 
+/// The parts are known by the start of their names.
+pub(super) fn split(lowering: &mut Lowering, call: &Call) -> Data {
+    let contents = Data::derived([&super::text::input(lowering, call, call.operands(0).take(1))]);
+    let prefix = if call.name == "split" { call.operand(1) } else { call.value("-f --prefix") };
+    lowering.write(&format!("{}*", prefix.map_or("x", |prefix| prefix)).into(), Change::Append, &contents);
+    Data::default()
+}
+
 pub(super) fn make_pipe(lowering: &mut Lowering, call: &Call) -> Data {
     call.operands(0).for_each(|file| lowering.write(file, Change::Replace, &Data::from_source(Origin::Fifo, "")));
     Data::default()

@@ -67,6 +67,11 @@ pub(crate) fn run(lowering: &mut Lowering, words: &[Data], stdin: &Data) -> Data
     output
 }
 
+/// Whether `text` starts with a program of the table, and gives it arguments.
+pub(crate) fn is_command_line(text: &str) -> bool {
+    text.split_once(' ').is_some_and(|(name, _)| table::find(name).is_some())
+}
+
 fn program_name(word: &str, dialect: Dialect) -> String {
     let name = path::name(word);
     let mut name = name[..name.floor_char_boundary(LONGEST_NAME)].to_ascii_lowercase();
@@ -101,6 +106,9 @@ fn apply_command_rules(lowering: &mut Lowering, name: &str, arguments: &[Data]) 
 }
 
 fn known(lowering: &mut Lowering, call: &Call) -> Data {
+    if !lowering.spend(ARGUMENT_COST * call.flags.len() * (4 * call.program.verbs.len() + 1)) {
+        return Data::unknown();
+    }
     // The options of a command that it runs are not its own.
     if let Some(output) = wrappers::unwrap(lowering, call) {
         return output;

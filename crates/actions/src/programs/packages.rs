@@ -7,7 +7,7 @@ use crate::lower::Lowering;
 use crate::{Act, Data, path};
 
 /// What comparing one name with the popular ones costs.
-const LOOK_UP_COST: usize = 40_000;
+const LOOK_UP_COST: usize = 160_000;
 
 fn note(lowering: &mut Lowering, ecosystem: Ecosystem, word: &str, runs: bool) {
     if let Some(spec) = Spec::parse(ecosystem, word)
