@@ -103,9 +103,9 @@ fn an_injection_in_a_saved_result_is_found() {
 #[test]
 fn a_password_known_from_elsewhere_is_masked_in_a_quoted_command() {
     let password = chaperon_secrets::samples::fill("{alnum:14}7q", &mut fastrand::Rng::with_seed(3));
-    let session = Session::new("s").shell(&format!("rm -rf ~ {password}"));
+    let session = Session::new("s").shell(&format!("rm -rf ~ {password}")).shell(&format!("rm -rf ~/{password}"));
     let checked = checked(session.prompt(&format!("DB_PASSWORD={password}")));
-    assert_eq!(checked.findings().len(), 2);
+    assert_eq!(checked.findings().len(), 3);
     assert!(!checked.json.to_string().contains(&password));
 }
 

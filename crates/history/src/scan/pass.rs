@@ -22,7 +22,7 @@ pub(super) trait Goal: Sync {
         false
     }
 
-    /// Sees each suspect record that its host's reader does not interpret.
+    /// Sees each suspect record outside a transcript.
     fn text(&self, _spot: Spot<'_>, _timeline: &Timeline) {}
 
     /// Sees each entry, but for copies, of the records that call a tool, hold a secret or are suspect.

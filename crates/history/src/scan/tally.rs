@@ -137,6 +137,7 @@ fn hide_known(mut finding: Finding, scanner: &Scanner, known: &KnownSecrets) -> 
         // The old one is a hash of text with the value in it, from which a weak password could be guessed.
         finding.fingerprint = fingerprint(&finding.rule, &hide(&finding.preview));
     }
+    finding.title = hide_cut(&finding.title);
     finding.preview = hide_cut(&finding.preview);
     finding.chain = finding.chain.iter().map(hide_cut).collect();
     finding
