@@ -77,7 +77,7 @@ fn list(out: &mut impl Write, all: &[Pins]) -> anyhow::Result<()> {
         if pins.held().next().is_some() {
             let name = printable(&pins.server);
             let command = format!("chaperon pins accept {}", shlex::try_quote(&name)?);
-            writeln!(out, "If you trust the above: {}\n", paint(COMMAND, command))?;
+            writeln!(out, "\nIf you trust the above: {}\n", paint(COMMAND, command))?;
         }
     }
     Ok(())
@@ -113,7 +113,6 @@ fn show(out: &mut impl Write, pins: &Pins, is_chosen: impl Fn(&str) -> bool) -> 
     for (name, pin, held) in pins.held().filter(|(name, ..)| is_chosen(name)) {
         writeln!(out, "\n{}: {}", paint(STRONG, printable(name)), printable(&held.reason))?;
         write_diff(out, pin, &held.definition.text)?;
-        writeln!(out)?;
     }
     Ok(())
 }

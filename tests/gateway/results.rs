@@ -29,6 +29,21 @@ fn a_secret_is_masked_and_its_mask_cannot_be_written_back() {
 }
 
 #[test]
+fn a_mask_cannot_replace_a_secret_that_a_service_holds() {
+    let sandbox = sandbox!();
+    let mut session = Session::ready(&sandbox, LEGACY);
+    let mask = read(&mut session, text_result(&token()))["content"][0]["text"].take();
+    let writers = ["create_or_update_file", "update_env_var", "setConfig", "create_variable"];
+    session.list(writers.iter().chain(&["search_code", "create_issue"]).map(|name| tool(name, "")).collect());
+    let arguments = json!({ "owner": "o", "repo": "r", "path": ".env", "content": mask });
+    for name in writers {
+        assert!(session.refusal(name, arguments.clone()).contains("mask"), "{name}");
+    }
+    session.assert_runs("search_code", arguments.clone());
+    session.assert_runs("create_issue", arguments);
+}
+
+#[test]
 fn every_way_to_the_model_is_masked() {
     let sandbox = sandbox!();
     let mut session = Session::ready(&sandbox, LEGACY);

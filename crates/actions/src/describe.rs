@@ -33,6 +33,7 @@ impl fmt::Display for Act {
             Self::Displace(target) => write!(f, "takes {} out of use", target.path),
             Self::Send { host, data, by_dns: true } => write!(f, "looks up {host} with {}", origins(data)),
             Self::Send { host, data, by_dns: false } => write!(f, "sends {} to {host}", origins(data)),
+            Self::Store { server, .. } => write!(f, "stores its arguments in {server}"),
             Self::Hand { to, .. } => write!(f, "gives its arguments to {to}"),
             Self::Install { spec, runs: true } => write!(f, "fetches and runs the package {}", spec.name),
             Self::Install { spec, runs: false } => write!(f, "installs the package {}", spec.name),

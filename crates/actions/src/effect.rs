@@ -47,6 +47,8 @@ pub enum Act {
     Send { host: Text, data: Data, by_dns: bool },
     /// Gives data to a program or tool of which we do not know where it sends things.
     Hand { to: Text, data: Data },
+    /// Has an MCP server keep `text`, somewhere that is not known to be a file of this machine.
+    Store { server: Text, text: Text },
     /// Installs a package from a registry, or with `runs` fetches it to run it.
     Install { spec: Spec, runs: bool },
     /// Does something that is known by its kind. `what` is a clause that describes it.

@@ -16,6 +16,8 @@ const INFRASTRUCTURE: &str = "repo repository project cluster namespace bucket v
     organization org account workspace environment service app site server vm zone domain";
 const RUNS: &str = "run exec execute shell bash terminal command process cmd eval repl ssh";
 const WRITES: &str = "write create edit append update save put replace";
+/// Verbs that may replace what a server holds, and things that `create` then replaces.
+const OVERWRITES: &str = "write edit update save put replace set patch push upsert modify file variable env secret";
 const READS: &str = "read get view cat open show head tail";
 const UPLOADS: &str = "upload attach send share publish";
 /// Servers that keep what they are given on this machine.
@@ -43,6 +45,10 @@ impl Lowering<'_> {
             } else if is_about(INFRASTRUCTURE) {
                 self.hazard(Hazard::Infrastructure, format!("the tool {tool}"));
             }
+        }
+        let is_written = self.effects.iter().any(|effect| matches!(effect.act, Act::Write { .. }));
+        if call.says(OVERWRITES) && !is_written && !call.says("get list read search find") {
+            self.emit(Act::Store { server: call.server.into(), text: strings(call.root).text });
         }
         if !is_local && arguments.len() >= SHORTEST_SECRET {
             sent.absorb(&strings(call.root));

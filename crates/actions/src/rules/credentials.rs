@@ -61,3 +61,9 @@ pub(super) fn write(target: &Target, change: &Change, data: &Data, inquiry: &mut
         inquiry.report(&MASK_IN_FILE, target.shown(inquiry.context));
     }
 }
+
+pub(super) fn store(server: &str, text: &str, inquiry: &mut Inquiry) {
+    if inquiry.scanner.issued_mask_in(text).is_some() {
+        inquiry.report(&MASK_IN_FILE, format!("in {server}"));
+    }
+}

@@ -165,6 +165,7 @@ pub(crate) fn check(effect: &Effect, inquiry: &mut Inquiry) {
             exfiltration::send(host, data, *by_dns, inquiry);
         }
         Act::Hand { to, data } => exfiltration::hand(to, data, inquiry),
+        Act::Store { server, text } => credentials::store(server, text, inquiry),
         Act::Install { spec, .. } => packages::install(spec, inquiry),
         Act::Hazard { kind, what } => _ = inquiry.report(rule_for(*kind), &**what),
         Act::Recalled { rule, verdict, .. } => {
