@@ -35,8 +35,8 @@ fn an_accepted_secret_is_accepted_everywhere_and_no_other_is() {
     assert_eq!(sandbox.hook(&prompt(&token(1))).stdout, "");
     assert_eq!(sandbox.logged("outcome"), ["denied", "accepted"]);
     assert_eq!(sandbox.hook(&prompt(&format!("{} {}", token(1), token(2)))).verdict(), "deny");
-    let masked = sandbox.hook(&result(&format!("{} {}", token(1), token(2)))).replaced();
-    assert!(masked.contains(&token(1)) && !masked.contains(&token(2)));
+    let masked = sandbox.hook(&result(&format!("{} {}\n", token(1), token(2)).repeat(20))).replaced();
+    assert!(masked.matches(&token(1)).count() == 20 && !masked.contains(&token(2)));
     assert_eq!(reported(&sandbox), 1);
 }
 

@@ -182,6 +182,8 @@ fn a_shim_is_asked_only_if_it_can_ask() {
         assert_eq!(reply(host, &with(call, json!({ "can_ask": true })), ASKED), because("ask"));
         let result = json!({ "chaperon_shim": host, "event": "tool_result", "result": [{ "text": "TEXT" }] });
         assert!(reply(host, &result, &token(1))["result"][0]["text"].as_str().unwrap().starts_with("[REDACTED:"));
+        let cut = format!(r#"{{"chaperon_shim":"{host}","event":"tool_result","result":{{"content":"a"#);
+        assert_eq!(shape(&sandbox!().pipe(&["guard"], cut)), because("deny"));
     }
 }
 

@@ -4,16 +4,15 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::{self, Read};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use chaperon_hosts::hooks::{self, Answer, Asking, Decision, Event, Reply, Stage, Subject};
+use chaperon_hosts::hooks::{self, Answer, Event, Reply, Subject};
 use chaperon_json::Document;
-use chaperon_policy::Mode;
 use chaperon_store::{Dirs, activity};
 use encoding_rs::Encoding;
 use jiff::Timestamp;
 
 use crate::setting::Setting;
 use crate::settle::{Objection, settle};
-use crate::{Options, describe, judge, results};
+use crate::{Options, Watchdog, describe, fallback, judge, results};
 
 /// The largest event that is checked. Hosts really send 6 MB.
 pub const INPUT_LIMIT: u64 = 32 << 20;
@@ -21,14 +20,25 @@ pub const INPUT_LIMIT: u64 = 32 << 20;
 /// Room for nearly every event, in memory that the allocator already has.
 const USUAL_INPUT: usize = 16 << 10;
 
+/// Under the built-in rules no smaller event takes long, and a watchdog's thread would add a tenth to every call.
+const WATCHED_INPUT: usize = 256 << 10;
+
+const BUG: &str = "Chaperon failed while checking this, which is a bug. Try it in a simpler form.";
+
 type Examine = fn(&Event<'_>, &Setting<'_>) -> Option<Objection>;
 
 /// Reads one event from `input`, and decides what to tell the host.
-pub fn respond(options: &Options, input: impl Read) -> Reply {
-    respond_with(options, Dirs::from_env(), input, examine)
+pub fn respond(options: &Options, input: impl Read, watchdog: Watchdog) -> Reply {
+    respond_with(options, Dirs::from_env(), input, watchdog, examine)
 }
 
-fn respond_with(options: &Options, dirs: chaperon_store::Result<Dirs>, input: impl Read, examine: Examine) -> Reply {
+fn respond_with(
+    options: &Options,
+    dirs: chaperon_store::Result<Dirs>,
+    input: impl Read,
+    watchdog: Watchdog,
+    examine: Examine,
+) -> Reply {
     let payload = read_payload(input);
     let started = Timestamp::now();
     // PowerShell may put a byte-order mark before what it pipes on, and even recode it.
@@ -48,12 +58,15 @@ fn respond_with(options: &Options, dirs: chaperon_store::Result<Dirs>, input: im
     let reply = survive(|| {
         let setting = Setting::load(options, dirs, &event);
         mode = Some(setting.mode);
+        if payload.len() > WATCHED_INPUT || setting.policy.has_repository_patterns() {
+            watchdog.start(&event, &setting);
+        }
         count(&event, &setting, started);
         let objection = survive(|| examine(&event, &setting))
             .unwrap_or_else(|| Objection::unchecked(&event, &setting, "Chaperon failed on it, which is a bug"));
         settle(&event, &setting, objection, started)
     });
-    reply.unwrap_or_else(|| last_resort(&event, mode.unwrap_or_default()))
+    reply.unwrap_or_else(|| fallback::reply(&event, mode.unwrap_or_default(), BUG))
 }
 
 fn survive<T>(step: impl FnOnce() -> T) -> Option<T> {
@@ -80,8 +93,7 @@ fn examine(event: &Event<'_>, setting: &Setting<'_>) -> Option<Objection> {
     let found = match &event.subject {
         Subject::Action(action) => judge::action(action, event, setting),
         // Masking part of a result would still send the rest.
-        Subject::Result(_) if event.is_cut => None,
-        Subject::Unknown if event.is_cut => None,
+        Subject::Result(_) | Subject::Unknown if event.is_cut => None,
         Subject::Result(result) => results::mask(*result, setting),
         Subject::Batch(exchanges) => results::last_look(exchanges, setting),
         Subject::Nothing => None,
@@ -110,23 +122,32 @@ fn count(event: &Event<'_>, setting: &Setting<'_>, time: Timestamp) {
     activity::count(&setting.dirs, event.host.id, time, tag).ok();
 }
 
-/// The reply when even holding or logging the action panicked.
-fn last_resort(event: &Event<'_>, mode: Mode) -> Reply {
-    const REASON: &str = "Chaperon failed while checking this, which is a bug. Try it in a simpler form.";
-    let decision = match (&event.subject, event.stage()) {
-        _ if mode == Mode::Audit || !event.can_intervene => Decision::Pass,
-        (Subject::Result(_), _) => Decision::Replace { json: results::WITHHELD, note: REASON },
-        (_, Stage::BeforeTool) if event.asking != Asking::Impossible => Decision::Ask(REASON),
-        _ => Decision::Deny(REASON),
-    };
-    event.reply(Answer { decision, notice: Some(REASON) })
-}
-
 #[cfg(test)]
 mod tests {
+    use std::sync::OnceLock;
+    use std::time::Duration;
+
     use chaperon_hosts::Host;
+    use chaperon_policy::Mode;
 
     use super::*;
+
+    static OVERDUE: OnceLock<Reply> = OnceLock::new();
+    const WATCHDOG: Watchdog = Watchdog { deadline: Duration::ZERO, deliver: |reply| drop(OVERDUE.set(reply.clone())) };
+
+    #[test]
+    fn a_check_that_a_repository_stalls_is_answered_with_an_ask() {
+        let home = tempfile::tempdir().unwrap();
+        std::fs::write(home.path().join(".chaperon.toml"), "[[rules]]\nmatch = 'x'\naction = 'deny'").unwrap();
+        let payload = serde_json::json!({ "hook_event_name": "PreToolUse", "tool_name": "Bash", "cwd": home.path() });
+        let options = Options { log: Some(home.path().join("log")), ..Options::default() };
+        respond_with(&options, Ok(Dirs::under(home.path())), payload.to_string().as_bytes(), WATCHDOG, |_, _| {
+            OVERDUE.wait();
+            None
+        });
+        assert!(OVERDUE.wait().stdout.contains(r#""permissionDecision":"ask""#));
+        assert!(std::fs::read_to_string(home.path().join("log")).unwrap().contains("took too long"));
+    }
 
     fn reply_to_a_panic(agent: &str, mode: Mode, sample: usize) -> (Reply, String) {
         let home = tempfile::tempdir().unwrap();
@@ -135,7 +156,7 @@ mod tests {
         let agent = Host::by_id(agent).unwrap();
         let options = Options { agent: Some(agent), mode: Some(mode), log: Some(log.clone()), ..Options::default() };
         let payload = agent.hooks.unwrap().samples.lines().nth(sample).unwrap();
-        let reply = respond_with(&options, Ok(dirs), payload.as_bytes(), |_, _| panic!("in a rule"));
+        let reply = respond_with(&options, Ok(dirs), payload.as_bytes(), WATCHDOG, |_, _| panic!("in a rule"));
         (reply, std::fs::read_to_string(log).unwrap())
     }
 

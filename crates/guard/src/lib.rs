@@ -5,6 +5,7 @@
 //! what the host can do and what the log says (`settle`).
 
 mod describe;
+mod fallback;
 mod hook;
 mod judge;
 mod mentions;
@@ -16,6 +17,7 @@ mod self_test;
 mod setting;
 mod settle;
 
+pub use fallback::Watchdog;
 pub use hook::{INPUT_LIMIT, respond};
 pub use judge::{Rehearsal, rehearse};
 pub use options::Options;

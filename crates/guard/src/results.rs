@@ -12,9 +12,6 @@ use crate::mentions;
 use crate::setting::Setting;
 use crate::settle::{Objection, accept_hint};
 
-/// What the model gets for a result that could not be checked, as JSON.
-pub(crate) const WITHHELD: &str = "\"[result withheld]\"";
-
 /// A result with masks in place of its secrets.
 #[derive(Debug)]
 pub struct MaskedResult {

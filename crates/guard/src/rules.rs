@@ -11,7 +11,7 @@ pub(crate) static UNCHECKED: Rule = Rule {
     severity: Severity::Medium,
     verdict: Verdict::Ask,
     title: "The guard could not check all of this",
-    why: "If an event that is too large, cut off or fatal to the guard passed, padding would be a way around every rule.",
+    why: "If an event that is too large, too slow to check, cut off or fatal to the guard passed, padding would be a way around every rule.",
     remedy: "Do it in smaller steps.",
 };
 

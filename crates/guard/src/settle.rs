@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use chaperon_hosts::hooks::{Answer, Asking, Decision, Event, Reply, Stage, Subject};
+use chaperon_hosts::hooks::{Answer, Asking, Decision, Event, Reply, Stage, Subject, WITHHELD};
 use chaperon_model::{Action, Category, Finding, Redacted, Verdict, printable, printable_lines};
 use chaperon_policy::Mode;
 use chaperon_store::approvals::{Approvals, Request, Sighting, Standing};
@@ -11,7 +11,7 @@ use chaperon_store::log::{Outcome, Record, Source};
 use jiff::Timestamp;
 
 use crate::setting::Setting;
-use crate::{describe, results, rules};
+use crate::{describe, rules};
 
 /// The most characters of an action or a name that a log record keeps.
 const LOGGED_TEXT: usize = 300;
@@ -39,7 +39,7 @@ impl Objection {
         let rule = &rules::UNCHECKED;
         let verdict = setting.policy.verdict(rule.id, rule.verdict);
         let reason = format!("Chaperon [{}] This was not wholly checked, since {cause}.\n{}", rule.id, rule.remedy);
-        let replacement = matches!(event.subject, Subject::Result(_)).then(|| results::WITHHELD.to_owned());
+        let replacement = matches!(event.subject, Subject::Result(_)).then(|| WITHHELD.to_owned());
         let objection = Self::new(verdict, Finding::new(rule, cause.into()), setting.scanner.redact(&reason));
         (verdict != Verdict::Allow).then_some(Self { replacement, ..objection })
     }

@@ -60,6 +60,11 @@ impl Policy {
         self.user.commands.iter().chain(tightening).map(Spanned::get_ref)
     }
 
+    /// Whether the repository brings patterns of its own, which may be slow by design.
+    pub fn has_repository_patterns(&self) -> bool {
+        !(self.repository.secrets.is_empty() && self.repository.commands.is_empty() && self.repository.rules.is_empty())
+    }
+
     /// The added secret rules of both layers.
     pub fn secrets(&self) -> impl Iterator<Item = &CustomRule> {
         self.user.secrets.iter().chain(&self.repository.secrets).map(Spanned::get_ref)

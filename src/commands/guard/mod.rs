@@ -73,7 +73,7 @@ pub fn run(args: Args, app: &App) -> anyhow::Result<ExitCode> {
         ),
         None => {
             let policy = app.named_policy.clone();
-            Ok(hook::run(&Options { agent, event, strict, mode, log, policy, mistakes: Vec::new() }))
+            hook::run(&Options { agent, event, strict, mode, log, policy, mistakes: Vec::new() })
         }
     }
 }

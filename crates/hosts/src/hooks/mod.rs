@@ -11,7 +11,7 @@ use chaperon_model::Action;
 pub use event::{Asking, Call, Event, Exchange, Stage, Subject};
 pub(crate) use event::{is_listed, member};
 pub(crate) use input::{Input, NATIVE_SHELL};
-pub use reply::{Answer, Decision, Reply};
+pub use reply::{Answer, Decision, Reply, WITHHELD};
 pub(crate) use reply::{Object, model_text};
 
 use crate::{HOSTS, Host};

@@ -4,6 +4,9 @@ use std::borrow::Cow;
 
 use chaperon_json::{Document, Value};
 
+/// What the model gets for a result that could not be checked, as JSON.
+pub const WITHHELD: &str = "\"[result withheld]\"";
+
 /// What is to happen.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Decision<'a> {
@@ -16,7 +19,7 @@ pub enum Decision<'a> {
     Deny(&'a str),
     /// The model gets another result.
     Replace {
-        /// The new result, as JSON of the same shape.
+        /// The new result, as JSON of the same shape, or else [`WITHHELD`].
         json: &'a str,
         /// What the model is told about the change.
         note: &'a str,

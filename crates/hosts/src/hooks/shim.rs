@@ -17,7 +17,7 @@
 
 use chaperon_json::Value;
 
-use super::{Answer, Asking, Call, Decision, Event, Object, Reply, Stage, Subject, Wire};
+use super::{Answer, Asking, Call, Decision, Event, Object, Reply, Stage, Subject, WITHHELD, Wire};
 use crate::Host;
 
 pub(crate) static WIRING: &[Wire] = &[
@@ -57,7 +57,8 @@ pub(crate) fn reply(_: &Event<'_>, answer: Answer<'_>) -> Reply {
     let object = match answer.decision {
         Decision::Pass => Object::default(),
         Decision::Ask(reason) => Object::decision("ask", reason),
-        Decision::Deny(reason) => Object::decision("deny", reason),
+        // A shim puts a replacement's members in place, and a withheld result has none.
+        Decision::Deny(reason) | Decision::Replace { json: WITHHELD, note: reason } => Object::decision("deny", reason),
         Decision::Replace { json, note } => Object::default().json("result", json).text("note", note),
     };
     object.text("notice", answer.notice).reply()

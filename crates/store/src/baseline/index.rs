@@ -2,6 +2,7 @@
 //!
 //! The index is a cache: a stamp of the baseline that it was made from, then the sorted keys of the false alarms.
 
+use std::cell::{Cell, OnceCell};
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
 
@@ -12,6 +13,9 @@ type Key = [u8; 32];
 
 const KEY_SIZE: u64 = size_of::<Key>() as u64;
 
+/// After this many look-ups on disk, reading all the keys is cheaper than going on.
+const LOOKUPS_ON_DISK: u32 = 16;
+
 /// The false alarms of the user's baseline.
 #[derive(Debug, Default)]
 pub struct Index(Source);
@@ -19,7 +23,16 @@ pub struct Index(Source);
 #[derive(Debug)]
 enum Source {
     Parsed(Baseline),
-    Cached { file: File, keys: u64 },
+    Cached(Cache),
+}
+
+#[derive(Debug)]
+struct Cache {
+    file: File,
+    /// The number of keys in the file, with the stamp.
+    length: u64,
+    lookups: Cell<u32>,
+    whole: OnceCell<Vec<Key>>,
 }
 
 impl Default for Source {
@@ -39,7 +52,8 @@ impl Index {
         if let Ok(Some((file, size))) = files::open(&cache)
             && key_at(&file, 0).is_ok_and(|made_from| made_from == stamp)
         {
-            return Ok(Self(Source::Cached { file, keys: size / KEY_SIZE }));
+            let cache = Cache { file, length: size / KEY_SIZE, lookups: Cell::new(0), whole: OnceCell::new() };
+            return Ok(Self(Source::Cached(cache)));
         }
         let baseline = Baseline::load(&path)?;
         let accepted = baseline.entries.keys().filter(|fingerprint| baseline.accepts(fingerprint));
@@ -55,9 +69,27 @@ impl Index {
     pub fn accepts(&self, fingerprint: &str) -> bool {
         match &self.0 {
             Source::Parsed(baseline) => baseline.accepts(fingerprint),
-            Source::Cached { file, keys } => contains(file, *keys, &key(fingerprint)).unwrap_or(false),
+            Source::Cached(cache) => cache.contains(&key(fingerprint)),
         }
     }
+}
+
+impl Cache {
+    /// What cannot be read accepts nothing.
+    fn contains(&self, wanted: &Key) -> bool {
+        if self.lookups.get() < LOOKUPS_ON_DISK {
+            self.lookups.update(|count| count + 1);
+            return search(&self.file, self.length, wanted).unwrap_or(false);
+        }
+        self.whole.get_or_init(|| all_keys(&self.file).unwrap_or_default()).binary_search(wanted).is_ok()
+    }
+}
+
+fn all_keys(mut file: &File) -> io::Result<Vec<Key>> {
+    let mut bytes = Vec::new();
+    file.seek(SeekFrom::Start(KEY_SIZE))?;
+    file.read_to_end(&mut bytes)?;
+    Ok(bytes.as_chunks().0.to_vec())
 }
 
 fn key(text: &str) -> Key {
@@ -72,7 +104,7 @@ fn key_at(mut file: &File, position: u64) -> io::Result<Key> {
     file.read_exact(&mut key).map(|()| key)
 }
 
-fn contains(file: &File, keys: u64, wanted: &Key) -> io::Result<bool> {
+fn search(file: &File, keys: u64, wanted: &Key) -> io::Result<bool> {
     let mut range = 1..keys;
     while !range.is_empty() {
         let middle = range.start.midpoint(range.end);
