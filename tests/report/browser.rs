@@ -7,7 +7,7 @@ use serde_json::json;
 use crate::chromium::Chromium;
 use crate::fixture::{hostile_history, output};
 
-const DESKTOP: (u32, u32) = (1200, 1060);
+const DESKTOP: (u32, u32) = (1200, 1098);
 const PHONE: (u32, u32) = (380, 800);
 
 /// Each element's text colour, and the colours behind it, nearest first.

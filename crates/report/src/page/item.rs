@@ -3,10 +3,12 @@
 use chaperon_model::{Category, Finding, Severity, printable, printable_lines};
 
 use crate::exposure::Exposure;
-use crate::{Machine, words};
+use crate::{Machine, layout, words};
 
 /// The projects, sessions or files that one finding names. The JSON format has them all.
 const NAMED: usize = 5;
+/// The columns of text that a minor finding quotes.
+const GLIMPSE: usize = 100;
 
 pub struct Item {
     pub severity: Severity,
@@ -87,6 +89,11 @@ impl Item {
             fingerprint: printable(&finding.fingerprint).into_owned(),
             catalogues: [taxonomy.cwe, taxonomy.owasp_llm, taxonomy.atlas].join(" · "),
         }
+    }
+
+    /// The preview or the start of the excerpt, on one line.
+    pub fn glimpse(&self) -> Option<String> {
+        self.preview.as_ref().or(self.excerpt.as_ref()).map(|text| layout::clip(&printable(text), GLIMPSE))
     }
 }
 

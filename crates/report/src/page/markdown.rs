@@ -42,7 +42,8 @@ fn findings(out: &mut dyn Write, section: &Section) -> io::Result<()> {
     }
     for item in &section.minor {
         let facts = item.facts.iter().map(|fact| format!(" · {}", prose(&fact.value))).collect::<String>();
-        writeln!(out, "- {}: {}{facts} · {}", item.severity, escape(&item.title), code(&item.fingerprint))?;
+        let glimpse = item.glimpse().map(|glimpse| format!(" {}", code(&glimpse))).unwrap_or_default();
+        writeln!(out, "- {}: {}{glimpse}{facts} · {}", item.severity, escape(&item.title), code(&item.fingerprint))?;
     }
     Ok(())
 }
@@ -88,7 +89,8 @@ fn protection(out: &mut dyn Write, hosts: &[Protection]) -> io::Result<()> {
         return writeln!(out, "No agent was found on this machine.");
     }
     for host in hosts {
-        writeln!(out, "- **{}:** {}. {}", host.name, host.state.describe(), prose(&Prose::new(&host.detail)))?;
+        let detail = if host.detail.is_empty() { String::new() } else { format!(" ({})", prose(&Prose::new(&host.detail))) };
+        writeln!(out, "- **{}:** {}{detail}", host.name, host.state.describe())?;
     }
     Ok(())
 }

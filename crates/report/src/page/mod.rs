@@ -109,7 +109,7 @@ impl Group {
                 "actions",
                 "Risky actions",
                 "Attacks and risky actions",
-                "What agents did, or were told to do, in past sessions.",
+                "What agents tried, or were told to do, in past sessions. The host or the user may have stopped it.",
             ],
             Self::Configuration => [
                 "configuration",
@@ -232,8 +232,9 @@ impl Tile {
             (true, 0) => if_empty(scan).to_lowercase(),
             (true, _) => format!("{} minor", words::number(minor)),
         };
-        let incomplete = (!scan.report.coverage.gaps.is_empty()).then_some(Severity::Info);
-        let tone = serious.first().map(|worst| worst.severity).or(incomplete);
+        let coverage = &scan.report.coverage;
+        let unproven = (coverage.files == 0 || !coverage.gaps.is_empty()).then_some(Severity::Info);
+        let tone = serious.first().map(|worst| worst.severity).or(unproven);
         Self { anchor, label, figure: words::number(serious.len()), detail, tone }
     }
 
