@@ -24,6 +24,11 @@ fn understands(host: &str, project: Option<&str>, write: impl Fn(&Sandbox, &str,
     assert_eq!(notes, [""; 0]);
     let replayed = backtest(&sandbox, &["--agent", host]);
     assert_eq!([&replayed["sessions"], &replayed["actions"], &replayed["deny"]], [1, 1, 1]);
+
+    let session = &sandbox.run(&["sessions", "--format", "json"]).json()["sessions"][0];
+    assert_eq!(json!([session["id"], session["prompts"], session["tool_calls"]]), json!(["s1", 1, 1]));
+    let shown = sandbox.run(&["show", "s1"]).stdout;
+    assert!(shown.contains(COMMAND) && shown.matches("[REDACTED:").count() == 2, "{shown}");
 }
 
 fn claude(prompt: &str, output: &str) -> String {

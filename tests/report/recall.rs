@@ -195,6 +195,16 @@ fn damage_loses_nothing_else_and_an_unread_file_is_named() {
 }
 
 #[test]
+fn a_session_without_its_header_takes_its_id_from_its_file() {
+    let (sandbox, id) = (sandbox!(), "01a2d765-3e97-7233-84df-ea56cc70fe57");
+    let message = json!({"type": "message", "role": "user", "content": [{"text": "Still here"}]});
+    let text = format!("{{\"type\":\"sess\n{}\n", json!({"type": "response_item", "payload": message}));
+    sandbox.write(format!(".codex/sessions/rollout-2027-01-02T17-14-26-{id}.jsonl"), text);
+    assert_eq!(column(&json(&sandbox, &["sessions"])["sessions"], "id"), [id]);
+    assert!(output(&sandbox, &["show", &id[..8]]).contains("Still here"));
+}
+
+#[test]
 fn every_library_call_can_be_cancelled() {
     let sandbox = history();
     let (machine, filter, scanner) = (&Machine::isolated(&sandbox.home), &Filter::default(), &Scanner::built_in());

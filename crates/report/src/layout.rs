@@ -32,7 +32,8 @@ pub fn paint(style: Style, text: impl std::fmt::Display) -> String {
 
 /// The columns that `text` takes. Styles take none.
 pub fn width(text: &str) -> usize {
-    textwrap::core::display_width(text)
+    let is_plain = text.bytes().all(|byte| matches!(byte, b' '..=b'~'));
+    if is_plain { text.len() } else { textwrap::core::display_width(text) }
 }
 
 /// `text` with spaces after it, up to `columns`.
@@ -42,7 +43,7 @@ pub fn pad(text: &str, columns: usize) -> String {
 
 /// Unstyled `text` in at most `columns`, ending in `…` if cut.
 pub fn clip(text: &str, columns: usize) -> String {
-    if fitting(text.chars(), columns) == text.len() {
+    if width(text) <= columns {
         return text.to_owned();
     }
     format!("{}…", text[..fitting(text.chars(), columns.saturating_sub(1))].trim_end())

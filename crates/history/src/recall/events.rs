@@ -81,9 +81,6 @@ pub(super) fn stretches(
     let mut requests = HashMap::<u64, (usize, usize)>::default();
     blocks.entries(|timeline, entry, _| {
         let Timeline { session, project, model, is_subagent, .. } = timeline;
-        if session.is_empty() {
-            return;
-        }
         let time = timeline.time.unwrap_or(file.modified);
         if stretches.last().is_none_or(|it| (&it.session, &it.project, &it.model) != (session, project, model)) {
             let [session, project, model] = [session, project, model].map(String::clone);

@@ -73,7 +73,7 @@ impl Message {
 
 /// Equal for an entry and for its repeat in a resumed or forked session. None if it has no time to tell it by.
 pub(super) fn identity(timeline: &Timeline, entry: &Entry<'_>) -> Option<u64> {
-    Some(hash((timeline.time?, std::mem::discriminant(&entry.kind), entry.id, entry.body.raw())))
+    Some(hash((timeline.time?, &timeline.project, std::mem::discriminant(&entry.kind), entry.id, entry.body.raw())))
 }
 
 pub(super) fn hash(value: impl std::hash::Hash) -> u64 {

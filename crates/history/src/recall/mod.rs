@@ -72,7 +72,7 @@ pub enum Error {
     #[error("no session has the id `{0}`; `chaperon sessions` lists them")]
     NoSession(String),
     /// Several ids start this way. A few of them are given.
-    #[error("several sessions match, such as {}; give more of the id", .0.join(" and "))]
+    #[error("several sessions match, such as {}; give more of the id, or --agent", .0.join(" and "))]
     Ambiguous(Vec<String>),
 }
 

@@ -53,19 +53,43 @@ impl Blocks<'_> {
     }
 
     /// Visits each entry that the filter leaves and that is no copy, with its line.
-    pub(super) fn entries(&mut self, mut visit: impl FnMut(&Timeline, Entry<'_>, Option<u64>)) {
+    pub(super) fn entries(&mut self, visit: impl FnMut(&Timeline, Entry<'_>, Option<u64>)) {
+        self.entries_until(|_| false, visit);
+    }
+
+    /// Like [`entries`](Self::entries), up to the first record after which `is_done`.
+    pub(super) fn entries_until(
+        &mut self,
+        is_done: impl Fn(&Timeline) -> bool,
+        mut visit: impl FnMut(&Timeline, Entry<'_>, Option<u64>),
+    ) -> Timeline {
         let (recall, file, mut timeline) = (self.recall, self.file, self.file.timeline());
         while let Some(block) = self.next() {
             for record in block.records() {
                 let line = record.line.filter(|_| !block.is_compressed());
                 record.read(file.host, &mut timeline, |timeline, entry| {
+                    let named = timeline.session.is_empty().then(|| named_after(file, timeline));
+                    let timeline = named.as_ref().unwrap_or(timeline);
                     if !entry.is_copy && recall.wants(file, timeline) {
                         visit(timeline, entry, line);
                     }
                 });
+                if is_done(&timeline) {
+                    return timeline;
+                }
             }
         }
+        timeline
     }
+}
+
+/// `timeline` with an id from the file's name, so that a session whose first record is damaged is not lost.
+fn named_after(file: &StoreFile, timeline: &Timeline) -> Timeline {
+    const UUID_LENGTH: usize = 36;
+    let stem = file.path.file_prefix().unwrap_or_default().to_string_lossy();
+    let mut named = timeline.clone();
+    named.session = stem[stem.ceil_char_boundary(stem.len().saturating_sub(UUID_LENGTH))..].to_owned();
+    named
 }
 
 /// The files to read, oldest first, so that what a resumed session repeats belongs to the original.

@@ -221,14 +221,8 @@ fn newest_first(hits: &mut [Hit]) {
     hits.sort_by_key(|hit| Reverse((hit.message.time, hit.line)));
 }
 
-fn project_of(file: &StoreFile, blocks: &mut Blocks<'_>) -> String {
-    let mut timeline = file.timeline();
-    while timeline.project.is_empty()
-        && let Some(block) = blocks.next()
-    {
-        block.records().for_each(|record| record.read(file.host, &mut timeline, |_, _| ()));
-    }
-    timeline.project
+fn project_of(_: &StoreFile, blocks: &mut Blocks<'_>) -> String {
+    blocks.entries_until(|timeline| !timeline.project.is_empty(), |_, _, _| ()).project
 }
 
 /// The first lines of `text` that `spans` start in, each with `context` lines around it.

@@ -10,7 +10,7 @@ use super::events::agent;
 use super::message::{identity, text};
 use super::read::Blocks;
 use super::{Error, Message, Recall, Speaker, Window};
-use crate::{Filter, Format, StoreFile};
+use crate::{Filter, Format, StoreFile, Timeline};
 
 /// How to show a session. The default is all of it.
 #[derive(Clone, Debug, Default)]
@@ -52,7 +52,7 @@ pub struct Said {
     pub text: Redacted,
 }
 
-/// The session that an id stands for.
+/// A session that an id may stand for. Of those with one id, the least has the best claim to name its directory.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct Candidate {
     session: String,
@@ -71,7 +71,7 @@ impl Recall<'_> {
         let (mut candidates, mut files) = (BTreeSet::new(), Vec::new());
         let masker = recall.read_and_learn(
             &mut selection,
-            |file, blocks| recall.candidates(id, file, blocks),
+            |file, blocks| candidates_in(id, file, blocks),
             |file, found: BTreeSet<Candidate>| {
                 files.extend((!found.is_empty()).then(|| file.clone()));
                 candidates.extend(found);
@@ -117,31 +117,6 @@ impl Recall<'_> {
         })
     }
 
-    /// The sessions in one file whose id starts with `id`.
-    fn candidates(&self, id: &str, file: &StoreFile, blocks: &mut Blocks<'_>) -> BTreeSet<Candidate> {
-        let (mut found, mut timeline) = (BTreeSet::new(), file.timeline());
-        let has_many_sessions = matches!(file.format, Format::Database(_));
-        while let Some(block) = blocks.next() {
-            for record in block.records() {
-                record.read(file.host, &mut timeline, |timeline, entry| {
-                    if Speaker::of(timeline, &entry).is_some()
-                        && !timeline.session.is_empty()
-                        && self.wants(file, timeline)
-                    {
-                        let (session, project) = (timeline.session.clone(), timeline.project.clone());
-                        let (is_subagent, has_no_project) = (timeline.is_subagent, project.is_empty());
-                        found.insert(Candidate { session, agent: agent(file), is_subagent, has_no_project, project });
-                    }
-                });
-                let is_another = [&timeline.session, &file.session].iter().all(|session| !session.starts_with(id));
-                if is_another && !timeline.project.is_empty() && !timeline.session.is_empty() && !has_many_sessions {
-                    return found;
-                }
-            }
-        }
-        found
-    }
-
     fn choose(&self, id: &str, exact: bool, candidates: BTreeSet<Candidate>) -> Result<Candidate, Error> {
         let mut candidates = Vec::from_iter(candidates);
         candidates.dedup_by(|a, b| (&a.session, a.agent) == (&b.session, b.agent));
@@ -154,4 +129,17 @@ impl Recall<'_> {
         }
         candidates.pop().ok_or_else(|| Error::NoSession(self.scanner.redact(id).to_string()))
     }
+}
+
+/// The sessions in one file whose id starts with `id`, which must be the filter's too.
+fn candidates_in(id: &str, file: &StoreFile, blocks: &mut Blocks<'_>) -> BTreeSet<Candidate> {
+    let may_come_later = matches!(file.format, Format::Database(_)) || file.session.starts_with(id);
+    let is_another = |it: &Timeline| !may_come_later && !it.session.is_empty() && !it.session.starts_with(id);
+    let mut found = BTreeSet::new();
+    blocks.entries_until(is_another, |timeline, _, _| {
+        let (session, project) = (timeline.session.clone(), timeline.project.clone());
+        let (is_subagent, has_no_project) = (timeline.is_subagent, project.is_empty());
+        found.insert(Candidate { session, agent: agent(file), is_subagent, has_no_project, project });
+    });
+    found
 }

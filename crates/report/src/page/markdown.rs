@@ -89,7 +89,8 @@ fn protection(out: &mut dyn Write, hosts: &[Protection]) -> io::Result<()> {
         return writeln!(out, "No agent was found on this machine.");
     }
     for host in hosts {
-        let detail = if host.detail.is_empty() { String::new() } else { format!(" ({})", prose(&Prose::new(&host.detail))) };
+        let detail =
+            if host.detail.is_empty() { String::new() } else { format!(" ({})", prose(&Prose::new(&host.detail))) };
         writeln!(out, "- **{}:** {}{detail}", host.name, host.state.describe())?;
     }
     Ok(())
