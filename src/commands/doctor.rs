@@ -1,11 +1,9 @@
 //! `chaperon doctor`.
 
 use std::io::{self, Write};
-use std::path::Path;
 use std::process::ExitCode;
 
 use anstyle::Style;
-use chaperon_hosts::files::Scope;
 use chaperon_hosts::{HOSTS, Host};
 use chaperon_model::Severity;
 use chaperon_policy::Policy;
@@ -100,12 +98,10 @@ pub fn protection(site: &Site, policy: &Policy) -> Vec<Protection> {
     chaperon_setup::status(site, policy).iter().map(protection).collect()
 }
 
-/// Calls the binaries that the hooks name. One that a repository chose is not ours to run.
+/// Calls the binaries that the hooks name.
 fn self_test(site: &Site, status: &mut Status) {
     let host = status.host;
-    let on_path = site.machine.programs("chaperon");
-    status.test(|scope, program: &Path| {
-        (scope != Scope::Project || on_path.iter().any(|known| known == program)).then_some(())?;
+    status.test(|program| {
         let checks = chaperon_guard::self_test(program, &[host]);
         let (name, failure) = checks.iter().find_map(|check| Some((check.name, check.failure.as_ref()?)))?;
         let what = format!("{} fails the self-test. Expected: {name}; but {failure}", site.show(program));

@@ -15,6 +15,9 @@ use crate::invocation::{Invocation, PORTABLE};
 use crate::ledger::Notes;
 use crate::{Change, Site, shim};
 
+/// The note on a file that was wired on this machine.
+const WIRED: &str = "wired";
+
 /// The file that gets one host's hooks in one scope.
 pub struct HookFile {
     /// The host.
@@ -46,6 +49,7 @@ impl HookFile {
         let mut change = Change::start(site, &self.path)?;
         let text = change.before.as_deref().unwrap_or_default();
         change.after = Some(self.wired(text, wanted, &mut change.notes).map_err(refusal(&self.path))?);
+        change.notes.insert(WIRED.to_owned(), String::new());
         Ok(change)
     }
 
@@ -55,6 +59,7 @@ impl HookFile {
         if !self.is_wired()? {
             return Ok(change);
         }
+        let was_wired_here = change.notes.remove(WIRED).is_some();
         let Layout::Entries(layout) = self.layout else { return Ok(Change { after: None, ..change }) };
         let document = Document::parse(change.text(), format_of(&self.path)).map_err(refusal(&self.path))?;
         let document = Editor::new(self.host, layout, self.scope)
@@ -65,7 +70,7 @@ impl HookFile {
             self.path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"chaperon"));
         let is_left_over =
             document.root.exists() && document.root.members().iter().all(|member| member.key == "version");
-        change.after = Some(document.text).filter(|_| !(is_named_for_us && is_left_over));
+        change.after = Some(document.text).filter(|_| was_wired_here || !(is_named_for_us && is_left_over));
         Ok(change)
     }
 

@@ -126,6 +126,12 @@ impl Drive<'_> {
     pub fn subcommand(mut self, args: &[&str], input: &str) -> Outcome {
         finish(self.command.arg("--subcommand").args(args), input)
     }
+
+    /// The same, not yet started, for a subcommand that must be talked to.
+    pub fn start(mut self, args: &[&str]) -> Command {
+        self.command.arg("--subcommand").args(args);
+        self.command
+    }
 }
 
 fn finish(command: &mut Command, input: &str) -> Outcome {

@@ -63,7 +63,7 @@ pub struct Route {
     pub source: String,
     /// Whose it is.
     pub scope: Scope,
-    /// The binary that it starts, if that was found.
+    /// The binary that it starts, if that was found and is the user's own choice.
     pub program: Option<PathBuf>,
     /// Whether it fails closed.
     pub strict: bool,
@@ -124,9 +124,9 @@ impl Status {
     }
 
     /// Adds what `test` finds wrong with the binary of each route that seems to work.
-    pub fn test(&mut self, test: impl Fn(Scope, &Path) -> Option<Problem>) {
+    pub fn test(&mut self, test: impl Fn(&Path) -> Option<Problem>) {
         for route in self.routes.iter_mut().filter(|route| route.works()) {
-            route.problems.extend(route.program.as_deref().and_then(|program| test(route.scope, program)));
+            route.problems.extend(route.program.as_deref().and_then(&test));
         }
         self.conclude();
     }

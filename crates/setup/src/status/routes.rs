@@ -14,7 +14,7 @@ use super::{Config, Problem, Route, consult};
 use crate::change::read;
 use crate::document::{Document, format_of};
 use crate::entries::{Editor, Entry};
-use crate::invocation::{Invocation, Wanted};
+use crate::invocation::{Invocation, PORTABLE, Wanted};
 use crate::ledger::Notes;
 use crate::{Site, plugins, program, shim};
 
@@ -211,6 +211,13 @@ impl Inspector<'_> {
                 None,
                 Some(Problem::fatal(format!("the hook calls {shown}, which is missing or cannot be run"), update)),
             );
+        }
+        if is_named
+            && origin.scope == Scope::Project
+            && site.machine.programs(PORTABLE).iter().all(|known| *known != path)
+        {
+            let what = format!("the hook calls {shown}, which the repository chose and which may be anything");
+            return (None, Some(Problem::fatal(what, update)));
         }
         let problem = if path == program::copy_path(site) {
             let is_stale = program::running().is_ok_and(|running| !program::has_same_bytes(&running, &path));
