@@ -18,6 +18,7 @@ use serde_json::{Value, json};
 
 use crate::app::App;
 use crate::flags::filter::parse_host;
+use crate::flags::listing::Format;
 use crate::terminal;
 
 /// The width of the column with the hosts' names.
@@ -37,12 +38,6 @@ pub struct Args {
     /// How to write the result
     #[arg(long, default_value = "text", ignore_case = true)]
     format: Format,
-}
-
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Format {
-    Text,
-    Json,
 }
 
 pub fn run(args: Args, app: &App) -> anyhow::Result<ExitCode> {
@@ -65,19 +60,14 @@ pub fn run(args: Args, app: &App) -> anyhow::Result<ExitCode> {
         problems.push(Problem::fatal("found no agent with hooks", "name yours, as in `chaperon setup --agent claude`"));
     }
 
-    let mut out = terminal::styled();
-    match args.format {
-        Format::Json => writeln!(out, "{:#}", to_json(&statuses, &servers, &problems))?,
-        Format::Text => {
-            write_hosts(&mut out, &statuses)?;
-            write_servers(&mut out, &servers)?;
-            if !problems.is_empty() && !statuses.is_empty() {
-                writeln!(out)?;
-            }
-            problems.iter().try_for_each(|problem| write_problem(&mut out, problem, ""))?;
+    args.format.print(&to_json(&statuses, &servers, &problems), |out| {
+        write_hosts(out, &statuses)?;
+        write_servers(out, &servers)?;
+        if !problems.is_empty() && !statuses.is_empty() {
+            writeln!(out)?;
         }
-    }
-    out.flush()?;
+        problems.iter().try_for_each(|problem| write_problem(out, problem, ""))
+    })?;
     let is_active = statuses.iter().all(|status| matches!(status.state, State::Auditing | State::Enforcing));
     Ok(ExitCode::from(u8::from(!is_active || problems.iter().any(|problem| problem.is_fatal))))
 }
@@ -109,7 +99,7 @@ fn self_test(site: &Site, status: &mut Status) {
     });
 }
 
-pub fn write_hosts(out: &mut impl Write, statuses: &[Status]) -> io::Result<()> {
+pub fn write_hosts(out: &mut dyn Write, statuses: &[Status]) -> io::Result<()> {
     for status in statuses {
         let (style, state) = match status.state {
             State::Broken => (alarm(), "not active"),
@@ -129,7 +119,7 @@ pub fn write_hosts(out: &mut impl Write, statuses: &[Status]) -> io::Result<()> 
     Ok(())
 }
 
-fn write_servers(out: &mut impl Write, servers: &Survey) -> io::Result<()> {
+fn write_servers(out: &mut dyn Write, servers: &Survey) -> io::Result<()> {
     if servers.protected.is_empty() && servers.unprotected.is_empty() && servers.remote.is_empty() {
         return Ok(());
     }
@@ -152,13 +142,13 @@ fn write_servers(out: &mut impl Write, servers: &Survey) -> io::Result<()> {
     Ok(())
 }
 
-fn write_problem(out: &mut impl Write, problem: &Problem, indentation: &str) -> io::Result<()> {
+fn write_problem(out: &mut dyn Write, problem: &Problem, indentation: &str) -> io::Result<()> {
     let (label, style) = if problem.is_fatal { ("Problem", alarm()) } else { ("Note", CAUTION) };
     write_wrapped(out, &format!("{indentation}{label}: "), &problem.what, style)?;
     write_wrapped(out, &format!("{indentation}{:>1$}: ", "Fix", label.len()), &problem.fix, COMMAND)
 }
 
-fn write_wrapped(out: &mut impl Write, label: &str, text: &str, style: Style) -> io::Result<()> {
+fn write_wrapped(out: &mut dyn Write, label: &str, text: &str, style: Style) -> io::Result<()> {
     let lines = wrap(&terminal::safe(text), terminal::width() - label.len());
     let margins = std::iter::once(label).chain(std::iter::repeat(""));
     margins
@@ -185,7 +175,6 @@ fn to_json(statuses: &[Status], servers: &Survey, problems: &[Problem]) -> Value
         json!({ "agent": host.id, "name": host.name, "state": state, "routes": routes, "problems": problems, "last_seen": last_seen })
     };
     let mut document = json!({
-        "schema": 1,
         "hosts": Vec::from_iter(statuses.iter().map(host)),
         "servers": { "protected": servers.protected, "unprotected": servers.unprotected, "remote": servers.remote },
         "problems": problems,

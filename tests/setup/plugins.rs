@@ -29,7 +29,6 @@ fn pass_our_own_checks_and_name_only_commands_that_exist() {
     let home = Home::new();
     copy_marketplace(&home);
     home.ok("skills ../market");
-    home.copy_captures();
     let skills = chaperon_setup::plugins::files().into_iter().filter(|(path, _)| path.ends_with("SKILL.md"));
     let text: String = skills.map(|(_, text)| text).collect();
     let commands: BTreeSet<_> = text.split('`').filter_map(|code| code.strip_prefix("chaperon ")).collect();

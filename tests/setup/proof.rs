@@ -209,7 +209,7 @@ fn the_hosts_own_validators_accept_the_plugins() {
     copy_marketplace(&trial.home);
     for folder in ["", "plugins/chaperon", "plugins/chaperon-recall"] {
         let said = trial.command(&["plugin", "validate", &format!("../market/{folder}")]);
-        assert!(!said.contains("warning"), "{said}");
+        assert!(said.contains("Validation passed\n"), "{said}");
     }
     for folder in ["../market/plugins/gemini", "../market/plugins/chaperon-recall"] {
         assert_eq!(trial.home.drive("gemini").subcommand(&["extensions", "validate", folder], "").code, 0);

@@ -95,15 +95,17 @@ impl ServerFile {
         of_servers.collect()
     }
 
-    /// The file at the absolute `path`, which need not be a known host's.
+    /// The file at `path`, which need not be a known host's.
     pub fn named(site: &Site, path: &Path) -> Result<Self> {
-        let path = path.canonicalize().and_then(|_| std::path::absolute(path)).map_err(Error::io(path))?;
+        // A link keeps its own name, which tells whose file it is.
+        let path = site.cwd.join(path);
+        let folder = path.metadata().and_then(|_| path.with_file_name("").canonicalize()).map_err(Error::io(&path))?;
+        let path = folder.join(path.file_name().unwrap_or_default());
         if let Some(known) = Self::all(site).into_iter().find(|file| crate::site::is_same_file(&file.path, &path)) {
             return Ok(known);
         }
         let class = classify(&path, &site.dirs.home);
-        let folder = path.parent().unwrap_or(&path);
-        let is_in_repository = folder != site.dirs.home && project_root(folder, &site.dirs.home).join(".git").exists();
+        let is_in_repository = folder != site.dirs.home && project_root(&folder, &site.dirs.home).join(".git").exists();
         let is_shared = class.map_or(is_in_repository, |class| class.scope == Scope::Project);
         Ok(Self {
             tables: class.and_then(|class| tables(class.kind)).unwrap_or(USUAL_TABLES),
