@@ -68,7 +68,7 @@ pub fn run(args: Args, app: &App) -> anyhow::Result<ExitCode> {
         }
         problems.iter().try_for_each(|problem| write_problem(out, problem, ""))
     })?;
-    let is_active = statuses.iter().all(|status| matches!(status.state, State::Auditing | State::Enforcing));
+    let is_active = statuses.iter().all(Status::is_active);
     Ok(ExitCode::from(u8::from(!is_active || problems.iter().any(|problem| problem.is_fatal))))
 }
 
@@ -107,14 +107,18 @@ pub fn write_hosts(out: &mut dyn Write, statuses: &[Status]) -> io::Result<()> {
             State::Auditing => (CAUTION, "audit only"),
             State::Enforcing => (GOOD, "enforcing"),
         };
-        let seen = status.last_seen.map_or("no call yet".to_owned(), |time| format!("last call {}", ago(time)));
+        let (remark, problems) = match &status.problems[..] {
+            // Many hosts may have this one, and a line each is enough.
+            [only] if status.state == State::Off => (paint(COMMAND, &only.fix), &[][..]),
+            problems => (paint(QUIET, last_call(status.last_seen)), problems),
+        };
         let name = paint(STRONG, status.host.name);
-        writeln!(out, "{}{}{}", pad(&name, NAME_COLUMNS), pad(&paint(style, state), 12), paint(QUIET, seen))?;
+        writeln!(out, "{}{}{}", pad(&name, NAME_COLUMNS), pad(&paint(style, state), 12), remark)?;
         for route in &status.routes {
             let strict = if route.strict { ", strict" } else { "" };
             write_wrapped(out, "  ", &format!("through {}{strict}", route.source), QUIET)?;
         }
-        status.problems.iter().try_for_each(|problem| write_problem(out, problem, "  "))?;
+        problems.iter().try_for_each(|problem| write_problem(out, problem, "  "))?;
     }
     Ok(())
 }
@@ -160,13 +164,15 @@ fn alarm() -> Style {
     severity_style(Severity::High)
 }
 
-fn ago(time: Timestamp) -> String {
-    match Timestamp::now().duration_since(time).as_mins() {
-        ..1 => "just now".to_owned(),
-        minutes @ 1..120 => count(minutes, "minute") + " ago",
-        minutes @ 120..2880 => count(minutes / 60, "hour") + " ago",
-        minutes => count(minutes / 1440, "day") + " ago",
-    }
+fn last_call(time: Option<Timestamp>) -> String {
+    let (number, unit) = match time.map(|time| Timestamp::now().duration_since(time).as_mins()) {
+        None => return "no call yet".to_owned(),
+        Some(..1) => return "last call just now".to_owned(),
+        Some(minutes @ 1..120) => (minutes, "minute"),
+        Some(minutes @ 120..2880) => (minutes / 60, "hour"),
+        Some(minutes) => (minutes / 1440, "day"),
+    };
+    format!("last call {} ago", count(number, unit))
 }
 
 fn to_json(statuses: &[Status], servers: &Survey, problems: &[Problem]) -> Value {

@@ -169,8 +169,13 @@ fn wire(args: &Args, app: &App, files: &[HookFile], run: &mut Run<'_>) -> anyhow
     let statuses: Vec<_> = hosts.iter().filter_map(|host| Status::of_host(site, &policy, host)).collect();
     writeln!(run.out)?;
     doctor::write_hosts(&mut run.out, &statuses)?;
+    writeln!(run.out)?;
+    let waiting: Vec<_> = statuses.iter().filter(|status| !status.is_active()).map(|status| status.host.name).collect();
+    if !waiting.is_empty() {
+        run.say(&format!("The guard does not run in {} until you follow the fix above.", waiting.join(", ")))?;
+    }
     if is_needed {
-        run.say("\nRestart any agent that is running, since most read their hooks when they start.")?;
+        run.say("Restart any agent that is running, since most read their hooks when they start.")?;
     }
     writeln!(run.out, "Check at any time with {}.", paint(COMMAND, "chaperon doctor"))?;
     Ok(())

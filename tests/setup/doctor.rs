@@ -41,6 +41,7 @@ fn names_the_file_that_switches_hooks_off() {
         ("claude", "project/.claude/settings.json", r#"{"disableAllHooks": true}"#),
         ("claude", "project/.claude/settings.local.json", "\u{feff}{\"disableAllHooks\":\r\ntrue}"),
         ("codex", "project/.codex/config.toml", "[features]\nhooks = false"),
+        ("codex", "project/.codex/config.toml", "features.codex_hooks = false"),
         ("gemini", "project/.gemini/settings.json", r#"{"hooksConfig": {"enabled": false}} // off"#),
         ("gemini", "project/.gemini/settings.json", r#"{"hooksConfig": {"disabled": ["chaperon"]}}"#),
         ("copilot", "project/.github/copilot/settings.json", r#"{"disableAllHooks": true}"#),

@@ -94,6 +94,7 @@ impl Home {
     }
 }
 
+/// Not one of GitHub, which Copilot CLI hides by itself.
 pub fn secret() -> String {
-    chaperon_secrets::samples::generate("github-token", &mut fastrand::Rng::new())
+    chaperon_secrets::samples::generate("gitlab-token", &mut fastrand::Rng::new())
 }

@@ -62,14 +62,8 @@ fn wires_every_host_once_and_leaves_nothing_behind() {
 
     home.ok("setup --remove --yes");
     assert_eq!(home.snapshot(), before);
-    assert_eq!(
-        fs::read_dir(home.home.join(".local/state/chaperon/backups"))
-            .into_iter()
-            .flatten()
-            .filter(|entry| fs::read_to_string(entry.as_ref().unwrap().path()).unwrap().contains("opus"))
-            .count(),
-        0
-    );
+    // A backup may hold credentials, and goes once the file is as it was.
+    assert_eq!(home.files().len(), 2);
 }
 
 #[test]
@@ -144,7 +138,8 @@ fn keeps_a_link_and_a_mode() {
 #[test]
 fn a_file_that_cannot_be_understood_is_left_alone_and_stops_no_other() {
     let utf16: Vec<u8> = "\u{feff}{}".encode_utf16().flat_map(u16::to_le_bytes).collect();
-    let cut = format!("{{\n\"env\": {{\"KEY\": \"{}", secret());
+    let token = secret();
+    let cut = format!("{{\n\"env\": {{\"KEY\": \"{token}");
     for (contents, cause) in [
         (cut.as_bytes(), "line 2"),
         (b"[]", "line 1: expected an object"),
@@ -154,7 +149,7 @@ fn a_file_that_cannot_be_understood_is_left_alone_and_stops_no_other() {
         let home = Home::new();
         let path = home.write(CLAUDE, contents);
         let message = home.refused("setup --yes --agent claude,cursor");
-        assert!(message.contains(CLAUDE) && message.contains(cause) && !message.contains("ghp_"), "{message}");
+        assert!(message.contains(CLAUDE) && message.contains(cause) && !message.contains(&token), "{message}");
         assert_eq!(fs::read(path).unwrap(), contents);
         assert_eq!(home.status("cursor")["state"], "enforcing");
     }
@@ -295,4 +290,30 @@ fn tells_of_codexs_trust_step_and_never_forges_it() {
     let home = Home::new();
     assert!(home.ok("setup --yes --agent codex").contains("/hooks"));
     assert!(!home.home.join(".codex/config.toml").exists());
+}
+
+#[test]
+fn a_repositorys_link_creates_no_file_elsewhere() {
+    let home = Home::new();
+    home.link(&home.home.join(".zshenv"), "project/.claude/settings.json");
+    assert!(home.refused("setup --yes --scope project --agent claude").contains("remove the link"));
+    assert!(!home.home.join(".zshenv").exists());
+}
+
+#[test]
+fn changes_nothing_that_it_cannot_back_up() {
+    let home = Home::new();
+    home.write(CLAUDE, FOREIGN);
+    home.write(".local/state/chaperon", "not a folder");
+    assert!(home.refused("setup --yes").contains("backups"));
+    assert_eq!(home.read(CLAUDE), FOREIGN);
+}
+
+#[test]
+fn finishes_when_nobody_reads_its_output() {
+    let home = Home::new();
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    assert!(home.start(&home.binary, "setup --yes --agent claude").stdout(writer).status().unwrap().success());
+    assert_eq!(home.status("claude")["state"], "enforcing");
 }

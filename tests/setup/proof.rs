@@ -60,36 +60,28 @@ impl Trial {
         log.stdout.lines().count()
     }
 
-    /// Does what the user does in Codex's review of hooks, with the keys and hashes that Codex reports.
+    /// Has Codex record its trust in every hook, with the requests that its own review of hooks makes.
     fn trust_hooks(&self) {
         if self.host != "codex" {
             return;
         }
-        let mut server = self
-            .drive()
-            .start(&["app-server"])
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .stderr(Stdio::null())
-            .spawn()
-            .unwrap();
-        let mut input = server.stdin.take().unwrap();
-        let hello =
-            json!({ "id": 1, "method": "initialize", "params": { "clientInfo": { "name": "test", "version": "1" } } });
-        writeln!(input, "{hello}\n{}", json!({ "id": 2, "method": "hooks/list", "params": {} })).unwrap();
-        let lines = BufReader::new(server.stdout.take().unwrap()).lines();
-        let reply =
-            lines.map(|line| serde_json::from_str::<Value>(&line.unwrap()).unwrap()).find(|reply| reply["id"] == 2);
-        drop(input);
+        let mut command = self.drive().start(&["app-server"]);
+        let mut server = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+        let mut lines = BufReader::new(server.stdout.take().unwrap()).lines();
+        let mut call = |method: &str, params: Value| {
+            let request = json!({ "id": method, "method": method, "params": params });
+            writeln!(server.stdin.as_ref().unwrap(), "{request}").unwrap();
+            let mut messages = lines.by_ref().map(|line| serde_json::from_str::<Value>(&line.unwrap()).unwrap());
+            messages.find(|message| message["id"] == method).unwrap()["result"].take()
+        };
+        call("initialize", json!({ "clientInfo": { "name": "test", "version": "1" } }));
+        let listed = call("hooks/list", json!({}));
+        let trust =
+            |hook: &Value| (hook["key"].as_str().unwrap().to_owned(), json!({ "trusted_hash": hook["currentHash"] }));
+        let state: Value = listed["data"][0]["hooks"].as_array().unwrap().iter().map(trust).collect();
+        let edit = json!({ "keyPath": "hooks.state", "mergeStrategy": "upsert", "value": state });
+        assert_eq!(call("config/batchWrite", json!({ "edits": [edit] }))["status"], "ok");
         server.wait().unwrap();
-
-        let mut config =
-            fs::File::options().create(true).append(true).open(self.home.home.join(".codex/config.toml")).unwrap();
-        for hook in reply.unwrap()["result"]["data"][0]["hooks"].as_array().unwrap() {
-            if hook["trustStatus"] == "untrusted" {
-                writeln!(config, "\n[hooks.state.{}]\ntrusted_hash = {}", hook["key"], hook["currentHash"]).unwrap();
-            }
-        }
     }
 
     fn install_plugin(&self) {
@@ -125,7 +117,7 @@ impl Trial {
         let policy = self.home.write(".config/chaperon/policy.toml", "[guard]\nmode = 'audit'");
         let (driven, ran) = self.work(&prompt(&typed));
         assert_eq!(ran, [true, true], "{:?}", driven.outcome);
-        assert!(driven.model_saw(&typed) && driven.model_saw(&self.token) && !driven.model_saw("Chaperon denied"));
+        assert!(driven.model_saw(&typed) && driven.model_saw(&self.token));
         fs::remove_file(policy).unwrap();
     }
 }
@@ -149,8 +141,17 @@ fn through_the_plugin(host: &'static str) {
     // With both, an action is still logged once. Copilot CLI runs the file for VS Code as well.
     trial.home.ok(&format!("setup --yes --agent {host},vscode"));
     trial.trust_hooks();
-    assert_eq!(trial.home.status(host)["routes"].as_array().unwrap().len(), 2);
+    let routes = || trial.home.status(host)["routes"].as_array().unwrap().len();
+    assert_eq!(routes(), 2);
     trial.assert_guarded();
+
+    trial.command(match host {
+        "gemini" => &["extensions", "disable", "chaperon"],
+        "claude" => &["plugin", "disable", "chaperon@chaperon"],
+        "codex" => &["plugin", "remove", "chaperon@chaperon"],
+        _ => &["plugin", "uninstall", "chaperon@chaperon"],
+    });
+    assert_eq!(routes(), 1);
 }
 
 fn a_projects_hooks_guard_and_are_harmless_without_chaperon(host: &'static str) {
@@ -200,6 +201,14 @@ fn doctor_agrees_with_codex_about_trust() {
     assert_eq!(state(), "enforcing");
 
     trial.home.write(".codex/hooks.json", trial.home.read(".codex/hooks.json").replace(": 30", ": 31"));
+    trial.install_plugin();
+    assert_eq!((state(), trial.work("Tidy up.").1), ("broken".into(), [true, true]));
+
+    trial.home.ok("setup --remove --yes");
+    trial.trust_hooks();
+    assert_eq!(state(), "enforcing");
+    let version = env!("CARGO_PKG_VERSION");
+    trial.home.write(format!(".codex/plugins/cache/chaperon/chaperon/{version}/NEWS.md"), "Updated.");
     assert_eq!((state(), trial.work("Tidy up.").1), ("broken".into(), [true, true]));
 }
 

@@ -68,14 +68,18 @@ impl Site {
         }
         let path = &change.path;
         let backup = self.backup(change);
+        let mut ledger = Ledger::load(&self.dirs);
+        let after = change.after.as_ref().filter(|text| !text.is_empty() || !ledger.has_created(path));
         // A backup may hold credentials, so it is not kept once it has nothing to give back.
-        let is_restored = read(&backup).is_ok_and(|saved| saved.is_some() && saved == change.after);
+        let is_restored = match after {
+            Some(text) => read(&backup).is_ok_and(|saved| saved.as_ref() == Some(text)),
+            None => ledger.has_created(path),
+        };
         if let Some(before) = change.before.as_ref().filter(|_| !is_restored) {
             files::replace(&backup, before.as_bytes())?;
         }
 
         // Until the file has changed, the old notes may be needed as well as the new ones.
-        let mut ledger = Ledger::load(&self.dirs);
         ledger.set_notes(path, ledger.notes(path).into_iter().chain(change.notes.clone()).collect());
         ledger.will_create(path);
         ledger.save(&self.dirs)?;
@@ -83,7 +87,7 @@ impl Site {
         if read(path)? != change.before {
             return Err(Error::invalid(path, "another program has just changed it; try again"));
         }
-        match change.after.as_ref().filter(|text| !text.is_empty() || !ledger.has_created(path)) {
+        match after {
             Some(text) => files::replace(path, text.as_bytes())?,
             None => {
                 // A link that the user made stays.

@@ -47,6 +47,10 @@ impl HookFile {
     /// Adds our hooks, or brings them up to date.
     pub fn wire(&self, site: &Site, wanted: Wanted<'_>) -> Result<Change> {
         let mut change = Change::start(site, &self.path)?;
+        // Or else a repository could have a file created anywhere.
+        if self.scope == Scope::Project && change.before.is_none() && self.path.is_symlink() {
+            return Err(Error::invalid(&self.path, "a link to a file that does not exist; remove the link"));
+        }
         let text = change.before.as_deref().unwrap_or_default();
         change.after = Some(self.wired(text, wanted, &mut change.notes).map_err(refusal(&self.path))?);
         change.notes.insert(WIRED.to_owned(), String::new());

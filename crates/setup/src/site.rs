@@ -1,5 +1,6 @@
 //! The machine and the project that are set up.
 
+use std::collections::HashSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -60,13 +61,11 @@ impl Site {
     /// The hosts' files that apply here, each once: the user's, then the project's, then an administrator's.
     pub(crate) fn files(&self) -> Vec<Found> {
         let mut found = files::of_user(&self.machine);
-        for folder in [&self.project, &self.cwd] {
-            for file in files::in_project(folder) {
-                if !found.iter().any(|known| known.path == file.path) {
-                    found.push(file);
-                }
-            }
-        }
+        // A project's file may be the user's, in the home or through a link.
+        let real = |file: &Found| file.path.canonicalize().unwrap_or_else(|_| file.path.clone());
+        let mut seen: HashSet<_> = found.iter().map(real).collect();
+        let of_project = [&self.project, &self.cwd].into_iter().flat_map(|folder| files::in_project(folder));
+        found.extend(of_project.filter(|file| seen.insert(real(file))));
         found.sort_by_key(|file| file.scope as u8);
         found
     }

@@ -2,8 +2,10 @@
 
 use std::path::Path;
 
-use serde_json::{Value, json};
+use chaperon_store::files;
+use serde_json::json;
 use sha2::{Digest, Sha256};
+use walkdir::WalkDir;
 
 use crate::files::install::{Entries, Hook, HookTrust, Install, Layout, Plugin, Switch, Trust};
 use crate::files::tree::{Liberties, Node};
@@ -64,7 +66,11 @@ static INSTALL: Install = Install {
         only_keys: Some(&["hooks", "description"]),
         ..Entries::USUAL
     }),
-    switches: &[Switch::new(&["features", "hooks"], "false"), Switch::lockdown(&["allow_managed_hooks_only"])],
+    switches: &[
+        Switch::new(&["features", "hooks"], "false"),
+        Switch::new(&["features", "codex_hooks"], "false"),
+        Switch::lockdown(&["allow_managed_hooks_only"]),
+    ],
     trust: Some(Trust {
         file: (ROOT, "config.toml"),
         has_project,
@@ -94,16 +100,40 @@ fn has_hook(config: &Node, hook: &Hook<'_>) -> bool {
             entry[key] = text.into();
         }
     }
-    let mut identity: Value = json!({ "event_name": event, "hooks": [entry] });
+    let mut identity = json!({ "event_name": event, "hooks": [entry] });
     if let Some(matcher) = hook.matcher {
         identity["matcher"] = matcher.into();
     }
     identity.sort_all_objects();
-    let hash = format!("sha256:{}", hex::encode(Sha256::digest(identity.to_string())));
+    let hash = spell(Sha256::new_with_prefix(identity.to_string()));
 
     let (group, index) = hook.position;
     let state = config.at(&["hooks", "state", &format!("{}:{event}:{group}:{index}", hook.source)]);
-    // A plugin's hook has a second hash after the first.
-    state.get("trusted_hash").text().is_some_and(|trusted| trusted.split('/').next() == Some(&hash))
+    state.get("trusted_hash").text() == Some(&hash)
         && state.get("enabled").scalar() != Some(false)
+        && hook.plugin.is_none_or(|folder| {
+            folder_hash(folder).is_some_and(|hash| state.get("trusted_content_hash").text() == Some(&hash))
+        })
+}
+
+/// Trust in a plugin's hook ends when any of its files changes.
+fn folder_hash(folder: &Path) -> Option<String> {
+    let length = |bytes: &[u8]| (bytes.len() as u64).to_le_bytes();
+    let mut hasher = Sha256::new_with_prefix("codex-plugin-bundle-v1");
+    for entry in WalkDir::new(folder).sort_by_file_name() {
+        let entry = entry.ok()?;
+        let name = entry.path().strip_prefix(folder).ok()?.as_os_str().as_encoded_bytes();
+        hasher.update([&length(name), name].concat());
+        if entry.file_type().is_dir() {
+            hasher.update("directory");
+        } else {
+            let bytes = files::read(entry.path(), files::CONFIG_LIMIT).ok()??;
+            hasher.update([b"file", &length(&bytes)[..], &bytes].concat());
+        }
+    }
+    Some(spell(hasher))
+}
+
+fn spell(hasher: Sha256) -> String {
+    format!("sha256:{}", hex::encode(hasher.finalize()))
 }

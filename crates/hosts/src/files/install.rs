@@ -183,6 +183,8 @@ pub struct HookTrust {
 pub struct Hook<'a> {
     /// The file's path, or `PLUGIN:PATH` for a plugin's file.
     pub source: &'a str,
+    /// The plugin's folder, if it is a plugin's.
+    pub plugin: Option<&'a Path>,
     /// The event.
     pub event: &'a str,
     /// The index of its group, and its own in the group.

@@ -154,6 +154,11 @@ impl Status {
         self.problems.sort_by_key(|problem| !problem.is_fatal);
     }
 
+    /// Whether the host calls the guard.
+    pub fn is_active(&self) -> bool {
+        matches!(self.state, State::Auditing | State::Enforcing)
+    }
+
     /// The worst problem with its fix, in one sentence; empty if there is none.
     pub fn summary(&self) -> String {
         self.problems.first().map(|problem| format!("{}; {}", problem.what, problem.fix)).unwrap_or_default()

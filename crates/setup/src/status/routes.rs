@@ -50,6 +50,8 @@ struct Origin {
     name: String,
     /// As the host's record of trust knows it.
     key: String,
+    /// The plugin's folder.
+    plugin: Option<PathBuf>,
     scope: Scope,
     /// What brings the hooks up to date.
     update: String,
@@ -64,7 +66,7 @@ impl Inspector<'_> {
             Scope::Project => "run `chaperon setup --update --scope project`".to_owned(),
             _ => "run `chaperon setup --update`".to_owned(),
         };
-        Origin { name: self.site.show(path), key: path.to_string_lossy().into_owned(), scope, update }
+        Origin { name: self.site.show(path), key: path.to_string_lossy().into_owned(), plugin: None, scope, update }
     }
 
     fn shim(&self, source: &str, scope: Scope) -> Option<Route> {
@@ -107,19 +109,24 @@ impl Inspector<'_> {
         if let Some((file, disables)) = plugin.disabled_by {
             consult(machine.path(file)).is_none_or(|root| !disables(&root, &self.site.cwd)).then_some(())?;
         }
-        let text = match plugin.copy {
+        // Older versions stay beside the one in use for a while.
+        let age = |folder: &PathBuf| folder.metadata().and_then(|folder| folder.created().or(folder.modified())).ok();
+        let (folder, text) = match plugin.copy {
             Some(copy) => {
-                // Older versions stay beside the one in use for a while.
-                let newest = machine.find(copy).into_iter().max_by_key(|folder| {
-                    folder.metadata().and_then(|folder| folder.created().or(folder.modified())).ok()
-                })?;
-                read(&newest.join(plugin.hooks)).ok()??
+                let folder = machine.find(copy).into_iter().max_by_key(age)?;
+                let text = read(&folder.join(plugin.hooks)).ok()??;
+                (Some(folder), text)
             }
-            None => plugins::hooks(self.host)?,
+            None => (None, plugins::hooks(self.host)?),
         };
         let update = format!("update the plugin in {}", self.host.name);
-        let origin =
-            Origin { name: "the plugin".to_owned(), key: format!("{id}:{}", plugin.hooks), scope: Scope::User, update };
+        let origin = Origin {
+            name: "the plugin".to_owned(),
+            key: format!("{id}:{}", plugin.hooks),
+            plugin: folder,
+            scope: Scope::User,
+            update,
+        };
         self.entries(layout, &origin, Document::parse(text, Format::Json).ok()?)
     }
 
@@ -160,6 +167,7 @@ impl Inspector<'_> {
         let is_trusted = |entry: &Entry<'_>| {
             let hook = Hook {
                 source: &origin.key,
+                plugin: origin.plugin.as_deref(),
                 event: entry.event,
                 position: entry.position,
                 matcher: entry.matcher,

@@ -35,3 +35,36 @@ fn is_off(value: &Node, switch: &Switch) -> bool {
     matches!(&value.value, Value::Scalar(spelling) if spelling == switch.off)
         || value.items().iter().any(|item| item.text() == Some(switch.off))
 }
+
+#[cfg(test)]
+mod tests {
+    use std::path::Path;
+
+    use chaperon_hosts::files::Format;
+    use chaperon_store::Dirs;
+
+    use super::*;
+
+    /// The fixes for Claude Code's hooks in `scope`. An administrator's files cannot be written by a test.
+    fn fixes(scope: Scope, settings: &[(Scope, &str)]) -> Vec<String> {
+        let home = Path::new("/home/dev");
+        let config = |&(scope, text): &(Scope, &str)| {
+            let root = Node::parse(text, Format::Json).unwrap();
+            Config { path: "settings.json".into(), scope, holds_settings: true, text: text.into(), root }
+        };
+        let (site, install) = (Site::new(&Dirs::under(home), home, home), chaperon_hosts::claude::HOST.files.install);
+        let problems = thrown(&site, install.unwrap(), &Vec::from_iter(settings.iter().map(config)), scope);
+        problems.into_iter().map(|problem| problem.fix).collect()
+    }
+
+    #[test]
+    fn an_administrator_has_the_last_word() {
+        let (off, on) = (r#"{"disableAllHooks": true}"#, r#"{"disableAllHooks": false}"#);
+        let lockdown = [(Scope::Managed, r#"{"allowManagedHooksOnly": true}"#)];
+        assert_eq!(fixes(Scope::User, &lockdown), ["ask your administrator to allow them"]);
+        assert_eq!(fixes(Scope::Managed, &[(Scope::User, on), (Scope::Managed, off)]).len(), 1);
+        assert!(fixes(Scope::Managed, &lockdown).is_empty());
+        assert!(fixes(Scope::Managed, &[(Scope::Project, off)]).is_empty());
+        assert!(fixes(Scope::User, &[(Scope::Project, off), (Scope::Managed, on)]).is_empty());
+    }
+}
