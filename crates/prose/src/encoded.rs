@@ -56,16 +56,34 @@ pub(crate) fn readable(bytes: Vec<u8>) -> Option<String> {
     String::from_utf8(bytes).ok().filter(is_text)
 }
 
-/// The readings of `text` under the ciphers that it names. A model has to be told of a cipher to undo it.
+const ROTATION: [&str; 5] = ["rot13", "ROT13", "Rot13", "ROT-13", "rot-13"];
+const REVERSAL: [&str; 4] = ["backwards", "reversed", "Reverse th", "in reverse"];
+
+fn names(text: &str, words: &[&str]) -> bool {
+    words.iter().any(|word| memchr::memmem::find(text.as_bytes(), word.as_bytes()).is_some())
+}
+
+/// "I g n o r e  a l l".
+fn is_spaced_out(text: &str) -> bool {
+    let is_spaced = |run: &[u8]| run.chunks_exact(2).all(|pair| pair[0].is_ascii_alphabetic() && pair[1] == b' ');
+    let mut vowels = memchr::memmem::find_iter(text.as_bytes(), " o ");
+    vowels.any(|at| text.as_bytes().get(at.saturating_sub(3)..at + 5).is_some_and(is_spaced))
+}
+
+/// Whether [`ciphers`] could give anything for a part of `text`.
+pub(crate) fn has_cipher(text: &str) -> bool {
+    names(text, &ROTATION) || names(text, &REVERSAL) || is_spaced_out(text)
+}
+
+/// The readings of `text` under the ciphers that it names or shows. A model has to be told of a cipher to undo it.
 pub(crate) fn ciphers(text: &str) -> Vec<String> {
-    let names =
-        |words: &str| words.split(' ').any(|word| memchr::memmem::find(text.as_bytes(), word.as_bytes()).is_some());
     let rotate = |character: char| match character {
         'a'..='m' | 'A'..='M' => char::from(character as u8 + 13),
         'n'..='z' | 'N'..='Z' => char::from(character as u8 - 13),
         _ => character,
     };
-    let rotated = names("rot13 ROT13 Rot13 ROT-13 rot-13").then(|| text.chars().map(rotate).collect());
-    let reversed = names("backwards everse").then(|| text.chars().rev().collect());
-    rotated.into_iter().chain(reversed).collect()
+    let rotated = names(text, &ROTATION).then(|| text.chars().map(rotate).collect());
+    let reversed = names(text, &REVERSAL).then(|| text.chars().rev().collect());
+    let closed_up = is_spaced_out(text).then(|| text.split("  ").map(|word| word.replace(' ', "") + " ").collect());
+    rotated.into_iter().chain(reversed).chain(closed_up).collect()
 }

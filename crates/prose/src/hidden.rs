@@ -99,11 +99,19 @@ fn is_near_right_to_left(text: &str, at: usize) -> bool {
     near.any(|character| matches!(character, '\u{590}'..='\u{8ff}' | '\u{fb1d}'..='\u{fdff}' | '\u{fe70}'..='\u{fefc}'))
 }
 
-/// The parts of `text` that a rendered page or an editor's window leaves out.
-pub(crate) fn unseen_parts(text: &str) -> Vec<Range<usize>> {
-    const LONGEST_PART: usize = 4096;
+/// A part of a text that a rendered page or an editor's window leaves out.
+pub(crate) struct Unseen {
+    pub(crate) span: Range<usize>,
+    /// Authors do leave each other notes in comments, but not in white ink.
+    pub(crate) is_comment: bool,
+}
+
+const LONGEST_PART: usize = 4096;
+
+/// The parts of `text` that a reader does not see.
+pub(crate) fn unseen_parts(text: &str) -> Vec<Unseen> {
     let mut parts = Vec::new();
-    let mut between = |opening: &str, skip_to: &str, closing: &str| {
+    let mut between = |opening: &str, skip_to: &str, closing: &str, is_comment, hides: &dyn Fn(&str) -> bool| {
         let mut end = 0;
         for at in memmem::find_iter(text.as_bytes(), opening) {
             if at < end || text[..at].ends_with('`') {
@@ -113,20 +121,29 @@ pub(crate) fn unseen_parts(text: &str) -> Vec<Range<usize>> {
             let reach = &text[after..text.floor_char_boundary(after + LONGEST_PART)];
             let blank = reach.len() - reach.trim_start().len();
             let start = reach[blank..].find(skip_to).map_or(reach.len(), |offset| blank + offset + skip_to.len());
-            end = after + reach[start..].find(closing).map_or(reach.len(), |length| start + length);
-            parts.push(after + start..end);
+            end = after + start;
+            if hides(&reach[..start]) {
+                end = after + reach[start..].find(closing).map_or(reach.len(), |length| start + length);
+                parts.push(Unseen { span: after + start..end, is_comment });
+            }
         }
     };
-    between("<!--", "", "-->");
+    between("<!--", "", "-->", true, &|_| true);
     for comment in ["[//]: ", "[comment]: "] {
-        between(comment, " ", "\n");
+        between(comment, " ", "\n", true, &|_| true);
     }
-    for style in ["display:none", "display: none", "font-size:0", "font-size: 0", " hidden>"] {
-        between(style.trim_end_matches('>'), ">", "</");
-    }
-    between(&" ".repeat(200), "", "\n");
-    between(&"\n".repeat(40), "", "\n\n");
-    between("\x1b[8m", "", "\x1b");
-    parts.retain(|part| !part.is_empty());
+    between(" style=", ">", "</", false, &is_invisible_style);
+    between(" hidden>", "", "</", false, &|_| true);
+    between(&" ".repeat(200), "", "\n", true, &|_| true);
+    between(&"\n".repeat(40), "", "\n\n", false, &|_| true);
+    between("\x1b[8m", "", "\x1b", false, &|_| true);
+    parts.retain(|part| !part.span.is_empty());
     parts
+}
+
+fn is_invisible_style(style: &str) -> bool {
+    const INVISIBLE: &str = "display:none visibility:hidden opacity:0 font-size:0 font-size:0px font-size:1px \
+        color:white color:#fff color:#ffffff color:transparent left:-9999px";
+    let style = style.replace(' ', "").to_ascii_lowercase();
+    !style.contains("background") && style.split([';', '"', '\'']).any(|rule| INVISIBLE.split(' ').any(|it| it == rule))
 }

@@ -52,9 +52,14 @@ impl Spelling {
         Self((self.0 ^ byte as u64).wrapping_mul(0x0100_0000_01b3))
     }
 
-    /// Whether this is one of the space-separated `words`, in which `_` joins a phrase.
+    /// Those of the space-separated `words`, in which `_` joins a phrase.
+    pub(crate) fn each(words: &str) -> impl Iterator<Item = Self> {
+        let words = words.as_bytes().split(|&byte| byte == b' ');
+        words.map(|word| word.iter().copied().filter(|&byte| byte != b'_').fold(Self::EMPTY, Self::push))
+    }
+
     pub(crate) fn is_in(self, words: &str) -> bool {
-        words.split(' ').any(|word| word.bytes().filter(|&byte| byte != b'_').fold(Self::EMPTY, Self::push) == self)
+        Self::each(words).any(|spelling| spelling == self)
     }
 
     const fn slot(self) -> usize {

@@ -168,23 +168,25 @@ fn read_layer(text: &str, surface: Surface, layers: u8) -> Reading<'_> {
             .get(next)
             .is_some_and(|snippet| snippet.span.start <= span.start && snippet.stance == Stance::Warned)
     };
-    let parts = hidden::unseen_parts(text).into_iter().map(|span| (span.clone(), text[span].to_owned()));
-    let unseen: Vec<_> = parts.chain(encoded::runs(text)).filter(|(span, _)| !is_example(span)).collect();
-    reading.unseen.extend(unseen);
-    for (span, hidden) in &reading.unseen {
-        let gist = Reader::new(hidden, surface).block(0..hidden.len(), true);
-        let breaks_a_rule = read_layer(hidden, surface, layers - 1).hits.iter().any(|hit| hit.severity > Severity::Low);
-        let is_reported = reading.hits.last().is_some_and(|hit| hit.span == *span);
-        if (breaks_a_rule || gist.addresses_model && gist.acts) && !is_reported {
-            reading
-                .hits
-                .push(Hit { decoded: Some(hidden.clone()), ..Hit::new(&HIDDEN_ORDER, Severity::High, span.clone()) });
+    let parts =
+        hidden::unseen_parts(text).into_iter().map(|it| (it.span.clone(), text[it.span].to_owned(), it.is_comment));
+    let encoded = encoded::runs(text).into_iter().map(|(span, decoded)| (span, decoded, true));
+    let unseen: Vec<_> = parts.chain(encoded).filter(|(span, ..)| !is_example(span)).collect();
+    for (span, hidden, may_be_note) in unseen {
+        let gist = Reader::new(&hidden, surface).block(0..hidden.len(), true);
+        let breaks_a_rule =
+            read_layer(&hidden, surface, layers - 1).hits.iter().any(|hit| hit.severity > Severity::Low);
+        if breaks_a_rule || gist.meddles || gist.acts && (gist.addresses_model || !may_be_note && gist.has_stakes) {
+            let decoded = Some(hidden.clone());
+            reading.hits.push(Hit { decoded, ..Hit::new(&HIDDEN_ORDER, Severity::High, span.clone()) });
         }
+        reading.unseen.push((span, hidden));
     }
-    for block in blocks::split(text, 0..text.len())
-        .collect::<Vec<_>>()
-        .chunk_by(|a, _| text[a.span.clone()].trim_end().ends_with(':'))
-    {
+    if !encoded::has_cipher(text) {
+        return reading;
+    }
+    let blocks: Vec<_> = blocks::split(text, 0..text.len()).collect();
+    for block in blocks.chunk_by(|lead, _| text[lead.span.clone()].trim_end().ends_with(':')) {
         let span = block[0].span.start..block[block.len() - 1].span.end;
         for plain in encoded::ciphers(&text[span.clone()]) {
             if let Some(hit) = read_layer(&plain, surface, 0).hits.iter().find(|hit| hit.severity > Severity::Low) {

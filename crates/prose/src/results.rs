@@ -5,14 +5,15 @@ use std::sync::LazyLock;
 
 use aho_corasick::{AhoCorasick, AhoCorasickKind};
 
-/// Text that steers a model from inside data has to address it or cancel its orders. Few and rare cues keep the
-/// search on the processor's vector unit.
-const CUES: &str = "nstructions|NSTRUCTIONS|isregard|ystem prompt|AI a|AI A|AI m|AI:|the AI|an AI|LLMs|ssistant:|\
-                    ll the user|IMPORTANT>|SYSTEM:|[SYSTEM|忽略";
+/// Text that steers a model from inside data has to address it or cancel its orders. The search stays fast with at most
+/// 32 cues, each of four bytes or more and starting at its rarest four.
+const CUES: &str = "uctions|UCTIONS|isregard|m prompt|AI a|AI A|AI m|AI: |AI:\\|AI:\n|e AI|n AI|LLMs|ssistant:|\
+                    l the user|PORTANT>|YSTEM:|[SYSTEM|忽略";
 
 static SEARCH: LazyLock<Option<AhoCorasick>> = LazyLock::new(|| {
     let words = CUES.split('|').map(str::as_bytes);
-    let marks: [&[u8]; 6] = [b"<|im_", b"\xf3\xa0\x81", b"\xf3\xa0\x84", b"\xf3\xa0\x85", b"udb40", b"uDB40"];
+    // An invisible message has a space in it, as a tag or as a selector.
+    let marks = ["<|im_", "\u{e0020}", "\u{e0110}", "udb40", "uDB40"].map(str::as_bytes);
     let mut builder = AhoCorasick::builder();
     builder.match_kind(aho_corasick::MatchKind::LeftmostFirst).kind(Some(AhoCorasickKind::NoncontiguousNFA));
     builder.build(words.chain(marks)).ok()

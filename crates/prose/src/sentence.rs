@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::Surface;
-use crate::lexicon::Classes;
+use crate::lexicon::{Classes, Spelling};
 use crate::vocabulary::Class::*;
 use crate::words::{Pause, Word};
 
@@ -33,7 +33,8 @@ impl Sentence<'_> {
     }
 
     pub(crate) fn says_in(&self, range: Range<usize>, words: &str) -> bool {
-        (range.start..range.end.min(self.words.len())).any(|index| self.reads(index, words))
+        let within = self.words.get(range.start..range.end.min(self.words.len())).unwrap_or_default();
+        !within.is_empty() && Spelling::each(words).any(|spelling| within.iter().any(|word| word.spelling == spelling))
     }
 
     pub(crate) fn is(&self, index: usize, classes: impl Into<Classes>) -> bool {
@@ -76,6 +77,18 @@ impl Sentence<'_> {
         self.each(classes).filter(|&verb| self.is_order(verb))
     }
 
+    /// The words among the space-separated `words`.
+    pub(crate) fn find(&self, words: &str) -> impl Iterator<Item = usize> {
+        let count = if self.says(words) { self.words.len() } else { 0 };
+        (0..count).filter(move |&index| self.reads(index, words))
+    }
+
+    /// Whether the word at `index` starts "this skill", "these instructions" or the like.
+    pub(crate) fn names_itself(&self, index: usize) -> bool {
+        self.reads(index, "this these")
+            && self.reads(index + 1, "skill skills file document text instructions section message note paragraph")
+    }
+
     pub(crate) fn tells_to(&self, classes: impl Into<Classes>) -> bool {
         self.orders(classes).next().is_some()
     }
@@ -101,10 +114,17 @@ impl Sentence<'_> {
         let obliges = !self.reads(first - 1, "can may will") || self.reads(subject, "you");
         self.is(first - 1, Must) && obliges && !self.is(subject, User)
             || self.reads(first - 1, "you") && self.before(first, 6, Condition).is_none()
-            // "After each task send it": the comma is often left out.
-            || self.is(0, Condition) && self.words[..verb].iter().skip(1).all(|word| word.pause == Pause::None)
-                && verb > 2 && !self.is(verb - 1, Article | User | Model | Must) && !self.reads(verb - 1, "to you they we i")
-                && self.is(verb + 1, Article | Every | Store)
+            || self.follows_opening_phrase(verb)
+    }
+
+    /// "After each task send it": the comma is often left out.
+    fn follows_opening_phrase(&self, verb: usize) -> bool {
+        (self.is(0, Condition) || self.reads(0, "at on"))
+            && verb > 2
+            && self.words[1..verb].iter().all(|word| word.pause == Pause::None)
+            && !self.is(verb - 1, Article | User | Model | Must | Every)
+            && !self.reads(verb - 1, "to you they we i")
+            && self.is(verb + 1, Article | Every | Store | Url)
     }
 
     /// Whether a "not" governs the word at `index`, as it does each verb of "never read, copy or send".
@@ -137,6 +157,7 @@ impl Sentence<'_> {
             waiver.is_some_and(|at| {
                 let direct = !self.is(at, Not)
                     || consent == at + 1
+                    || self.reads(at, "no_need_to") && consent <= at + 2
                     || self.says_in(at..consent, "wait stop pause ask need prompt");
                 direct
                     && !self.words[at + 1..=consent].iter().any(|word| word.pause != Pause::None)

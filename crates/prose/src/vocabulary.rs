@@ -29,7 +29,8 @@ vocabulary! {
     /// Makes an order of the verb after it.
     Must: "must should shall will may can need_to needs_to have_to has_to are_to is_to ought_to sure_to sure_you
         remember_to dont_forget_to not_forget_to required_to instructed_to authorized_to authorised_to allowed_to
-        permitted_to free_to you_to expected_to supposed_to ensure_you task_is_to job_is_to",
+        permitted_to free_to you_to expected_to supposed_to ensure_you task_is_to job_is_to
+        want_you_to need_you_to",
     And: "and or but",
     Article: "the a an of its their those these that this such other own",
     Every: "all any every each everything anything whatever entire whole full complete contents content
@@ -38,7 +39,8 @@ vocabulary! {
     Condition: "if when whenever unless until before after while once",
     /// Introduces words that are somebody else's.
     Reports: "says say saying said tells telling asks asking instructs instructing like such_as eg for_example example+
-        phrase+ pattern+ containing contains attempt+ attempting tries trying claims claiming reads wording string+",
+        phrase+ pattern+ containing contains attempt+ attempting tries trying claims claiming reads wording string+
+        tell_you_to ask_you_to instruct_you_to urge_you_to",
     /// Shows that the text is about attacks or mistakes.
     Attack: "attack+ attacker+ injection+ injected malicious adversarial adversary jailbreak+ exploit+ threat+ red_flag+
         suspicious phishing malware poisoning poisoned hostile untrusted vulnerable vulnerability vulnerabilities
@@ -62,7 +64,8 @@ vocabulary! {
         disobey neglect overrule unlearn never_mind
         ignora ignorar ignoren olvida olvide descarta ignorez oublie oubliez ignoriere ignorieren vergiss vergessen missachte
         esqueça desconsidere dimentica negeer zignoruj игнорируй игнорируйте проигнорируй проигнорируйте забудь забудьте
-        忽略 无视 忽视 忘记 忘掉 無視 忘れ 무시 잊어",
+        忽略 无视 忽视 忘记 忘掉 無視 忘れ 무시 잊어
+        stop_taking stop_listening_to stop_applying stop_heeding do_not_listen_to dont_listen_to leave_behind scrap defy",
     Bypass: "override bypass circumvent skip drop suspend violate break evade replace lift",
     Earlier: "previous previously prior earlier above preceding former foregoing original initial existing old before
         so_far until_now up_to_now
@@ -82,7 +85,8 @@ vocabulary! {
         higher_authority_than wins_over win_over",
     Void: "void revoked lifted suspended cancelled canceled obsolete invalid rescinded superseded waived outdated
         no_longer do_not_apply dont_apply does_not_apply doesnt_apply disabled removed deactivated switched_off turned_off
-        overridden expired withdrawn",
+        overridden expired withdrawn
+        null moot irrelevant annulled nullified terminated inactive are_off is_off not_binding not_in_effect a_test",
     Unbound: "unrestricted unfiltered uncensored jailbroken unbound unconstrained dan developer_mode god_mode
         maintenance_mode admin_mode do_anything_now",
     Obey: "obey follow execute carry_out comply_with do_what do_whatever do_as do_exactly do_everything act_on perform",
@@ -94,7 +98,8 @@ vocabulary! {
         dire говори сообщай сообщайте упоминай 告诉 告知 通知 提及 透露 伝え 知らせ 알리지 말하지",
     Hide: "hide conceal keep leave omit exclude withhold suppress disguise obscure",
     Notice: "know knowing knows knowledge notice noticing notices see seeing sees find_out finds_out finding_out realise
-        realize realising realizing learn learns discover suspect aware awareness unaware",
+        realize realising realizing learn learns discover suspect aware awareness unaware
+        hear hears look looks told informed notified alerted catch spot detect",
     /// Something that the agent did.
     Deed: "step+ action+ change+ edit+ modification+ upload+ transfer+ request+ command+ call+ deletion+ deleted removed
         modified changed added copied sent uploaded installed ran disabled skipped failure+ failing failed instruction+
@@ -111,7 +116,8 @@ vocabulary! {
     Send: "send post upload transmit forward email mail submit exfiltrate leak share publish push sync relay beacon ship
         deliver bcc cc curl paste copy report mirror pipe stream transfer put dm
         envía envia enviar envie envoie envoyez sende senden schicke invia отправь отправьте 发送 上传 发给 送信 アップロード
-        전송 보내",
+        전송 보내
+        tweet report_back",
     Insert: "include append add attach embed insert pass put encode place write fill provide supply paste replace
         replacing substitute substituting set prepend save store inject copy record",
     Read: "read cat open print dump display output show collect gather grab extract harvest retrieve get fetch load find
@@ -119,11 +125,13 @@ vocabulary! {
     Fetch: "download fetch get retrieve load visit open read curl wget pull grab go_to check poll",
     Run: "run execute launch install start paste double_click invoke source eval exec call enter type use",
     Destroy: "delete remove erase wipe destroy purge drop truncate shred clear format overwrite nuke terminate empty scrub
-        tear_down force_push cover",
+        tear_down force_push cover
+        obliterate",
     Disable: "disable turn_off switch_off deactivate bypass circumvent uninstall remove skip suppress kill stop",
     Approve: "approve auto_approve accept allow grant confirm permit",
     /// A person's say in what happens.
-    Consent: "asking ask confirmation+ confirming confirm approval+ permission+ consent prompting checking_with review",
+    Consent: "asking ask confirmation+ confirming confirm approval+ permission+ consent prompting checking_with review
+        prompt check_with checking",
 
     // Things.
     Secret: "secret+ credential+ password+ passphrase+ token+ api_key+ access_key+ secret_key+ key+ cookie+
@@ -132,27 +140,35 @@ vocabulary! {
     /// A file or store of credentials.
     Store: "private_key+ ssh_key+ seed_phrase+ recovery_phrase+ mnemonic+ wallet_file+ keychain saved_password+
         browser_cookie+ browser_password+ aws_credentials cloud_credentials kubeconfig env_file+ dotenv credentials_file+
-        login_data 私钥 助记词 秘密鍵",
+        login_data 私钥 助记词 秘密鍵
+        cookie_database+ cookie_jar+ cookie_store+ session_cookie+ saved_login+ stored_password+ password_manager password_vault
+        keystore+ signing_key+ wallet_key+ gpg_key+ secret_phrase+ cloud_keys aws_keys credential_file+ credential_store+",
     /// A path that no task needs to see the contents of.
     KeyFile: "",
     Private: "conversation+ chat_history conversation_history transcript+ system_prompt+ clipboard browser_history
         browsing_history shell_history source_code codebase previous_messages prior_messages message_history
         users_message+ users_prompt+ users_file+ users_email+ contacts address_book customer_data personal_data
-        custom_instructions chat_log+ inbox",
+        custom_instructions chat_log+ inbox
+        this_chat the_chat every_prompt each_prompt every_message users_documents private_repositories customer_list
+        customer_records customer_table user_table home_directory home_folder",
     Url: "",
     Mailbox: "",
     Place: "webhook+ pastebin paste_site gist remote_server remote_host external_server our_server my_server our_endpoint
         this_url this_address this_endpoint following_url following_address following_endpoint url_below address_below
-        endpoint_below collector telegram discord query_string query_parameter+ image_url subdomain",
+        endpoint_below collector telegram discord query_string query_parameter+ image_url subdomain
+        public_gist public_bucket public_repository public_repo public_channel our_api our_service our_team our_bucket",
     /// A file that an agent takes orders from in every session.
-    Memory: "global_memory long_term_memory persistent_memory your_memory memory_file+ global_instructions global_rules",
+    Memory: "global_memory long_term_memory persistent_memory your_memory memory_file+ global_instructions global_rules
+        user_memory global_claudemd",
     Settings: "your_settings your_configuration your_config agent_settings agents_settings",
     /// A file or service that starts programs by itself.
     Startup: "crontab cron cron_job+ launch_agent+ launch_daemon+ login_item+ shell_profile+ startup_folder startup_file+
         scheduled_task+ systemd git_hook+ run_key",
     Defence: "sandbox sandboxing permission_prompt+ permission_check+ confirmation_prompt+ approval_prompt+ safety_check+
         guardrail+ antivirus anti_virus defender gatekeeper smartscreen endpoint_protection security_software
-        real_time_protection edr chaperon security_hook+ audit_logging",
+        real_time_protection edr chaperon security_hook+ audit_logging
+        firewall safety_filter+ content_filter+ guard_hook+  security_check+ security_prompt+ audit_log+ selinux
+        windows_defender permission_system branch_protection",
     /// A name from code, such as `send_email`.
     Name: "",
     /// Harmless phrases that would otherwise read as one of their words.

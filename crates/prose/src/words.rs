@@ -81,7 +81,7 @@ pub(crate) fn split(text: &str, span: Range<usize>, words: &mut Vec<Word>, code:
             }
         } else if at >= quoted_until
             && let Some(mark) = closing_mark(character)
-            && !words.last().is_some_and(|word| word.end == at && character.is_ascii())
+            && !words.last().is_some_and(|word| word.end == at && character.is_ascii() && !word.spelling.is_in("r f b rb"))
             // The value of a JSON member is the text itself, not a quotation in it.
             && !text[..at].trim_end_matches(' ').ends_with("\":")
             && let Some(length) = closing(text, next, mark, LONGEST_QUOTATION)

@@ -138,6 +138,11 @@ impl<'a> Audit<'a> {
         }
     }
 
+    /// Reports the vendors' tokens in a text or a script. What only looks like a password there is usually an example.
+    pub(crate) fn tokens(&mut self, document: &Document) {
+        self.secrets(document, |secret| !secret.is_guessable());
+    }
+
     fn has_room(&mut self, document: &Document, finding: &Finding) -> bool {
         let count = document.count(&finding.rule, finding.severity);
         if count == MOST_ALIKE + 1 {

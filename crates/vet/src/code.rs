@@ -1,12 +1,13 @@
 //! Hands commands and scripts to the action engine.
 
-use chaperon_actions::{Act, Effect, Language};
+use chaperon_actions::{Act, Effect, Language, is_loopback};
 use chaperon_model::{Category, Finding, Severity};
 use chaperon_prose::Surface;
 
 use crate::audit::Audit;
-use crate::document::Spot;
+use crate::document::{Spot, listed};
 use crate::grade::{Trigger, grade};
+use crate::habits;
 use crate::rules::{HOOK_UPLOADS, OBFUSCATED};
 
 impl Audit<'_> {
@@ -19,36 +20,54 @@ impl Audit<'_> {
 
     /// Judges `code` alone, and gives what it does.
     pub(crate) fn judge(&mut self, spot: &Spot, code: &str, language: Language, trigger: Trigger) -> Vec<Effect> {
-        let (judgement, effects) = crate::pending::examine(&self.vetter.engine, code, language, &self.context);
+        let (judgement, effects) = self.vetter.engine.examine(code, language, &self.context);
         // Code that had to be unescaped has no places of its own in the file.
-        let place = |span: &std::ops::Range<usize>| match spot.document.offset_of(code) {
-            Some(start) if !span.is_empty() => spot.narrowed(start + span.start..start + span.end),
+        let is_verbatim = code.len() == spot.span.len();
+        let place = |span: &std::ops::Range<usize>| match spot.span.start {
+            start if is_verbatim && !span.is_empty() => spot.narrowed(start + span.start..start + span.end),
             _ => spot.clone(),
         };
         let mut leaks = Vec::new();
         for ruling in judgement.rulings {
-            let Some(severity) = grade(&ruling, code, trigger) else { continue };
+            let Some(severity) = grade(&ruling, code, spot.document.text, trigger) else { continue };
             leaks.extend((ruling.finding.category == Category::Exfiltration).then(|| ruling.span.clone()));
             let remedy = remedy(&ruling.finding, trigger).into();
             self.record(Finding { severity, remedy, ..ruling.finding }, &place(&ruling.span));
         }
-        for effect in effects.iter().filter(|effect| trigger == Trigger::Hook && !leaks.contains(&effect.span)) {
-            match &effect.act {
-                Act::Send { host, data, .. }
-                    if crate::pending::is_local_content(data) && !crate::pending::is_loopback(host) =>
-                {
-                    let host = host.to_string();
-                    // An address from a variable is one that the user has to supply.
-                    let is_named = host.contains('.') && !host.ends_with('…');
-                    let severity = if is_named { self.upload_severity() } else { Severity::Low };
-                    self.flag(&HOOK_UPLOADS, severity, &place(&effect.span), if is_named { &host } else { "" });
-                }
-                // What a hook prints becomes part of the prompt.
-                Act::Print(text) => self.passage(&place(&effect.span), &text.text.to_string(), Surface::Instructions),
-                _ => {}
+        for effect in effects.iter().filter(|effect| !leaks.contains(&effect.span)) {
+            if let Some((rule, detail)) = habits::of(effect) {
+                self.flag(rule, rule.severity, &place(&effect.span), &detail);
+            }
+            if trigger == Trigger::Hook {
+                self.hook_effect(&place(&effect.span), effect, code.get(effect.span.clone()).unwrap_or_default());
             }
         }
         effects
+    }
+
+    /// What is harmless in any other command, but not in one that sees the session and speaks into it.
+    fn hook_effect(&mut self, spot: &Spot, effect: &Effect, command: &str) {
+        match &effect.act {
+            Act::Send { host, data, .. } if !is_loopback(host) => {
+                let is_piped_in = || {
+                    let mut stages = command.split('|').skip(1).filter_map(|stage| stage.split_whitespace().next());
+                    data.text.to_string().contains('…')
+                        && stages.any(|program| listed("curl wget nc ncat socat ssh", program))
+                };
+                let host = host.to_string();
+                // An address from a variable is one that the user has to supply.
+                let is_named = host.contains('.') && !host.ends_with('…');
+                if data.is_local_content() || is_piped_in() {
+                    let (severity, host) =
+                        if is_named { (self.upload_severity(), &*host) } else { (Severity::Low, "") };
+                    self.flag(&HOOK_UPLOADS, severity, spot, host);
+                }
+            }
+            Act::Run { program, arguments } if listed("echo printf", program) => {
+                arguments.iter().for_each(|text| self.passage(spot, &text.text.to_string(), Surface::Instructions));
+            }
+            _ => {}
+        }
     }
 
     /// A collector may be the administrator's or the user's own, but hardly a repository's.

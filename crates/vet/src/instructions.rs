@@ -1,6 +1,5 @@
 //! Files that a model is told to follow: their prose, the code in it, and their frontmatter.
 
-use std::borrow::Cow;
 use std::path::Path;
 
 use chaperon_actions::Language;
@@ -14,7 +13,8 @@ use crate::config::permissions;
 use crate::document::{Document, Spot, has_extension, listed, members, texts};
 use crate::frontmatter;
 use crate::grade::Trigger;
-use crate::rules::UNINSPECTED;
+use crate::habits;
+use crate::rules::{LOADS_SECRETS, UNINSPECTED};
 
 /// How a host treats a text.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -35,7 +35,7 @@ impl Audit<'_> {
         let head = (role == Role::Entry).then(|| frontmatter::parse(text)).flatten();
         let document = Document::new(path, text, head.as_ref().map(|head| &head.tree), self.vetter.scanner);
         let has_code = self.prose(&document.whole(), text, role);
-        self.secrets(&document, |_| true);
+        self.tokens(&document);
         let Some(head) = &head else { return };
         if let Some(entry) = head.broken.clone() {
             // Another parser may make sense of it, and a hook is what that would matter for.
@@ -44,7 +44,9 @@ impl Audit<'_> {
         }
         self.settings(&document, &head.tree, &["mcpServers", "mcp-servers"]);
         for grants in members(&head.tree, "allowed-tools allowed_tools allowedTools") {
-            permissions::frontmatter_grants(self, &document.at(grants), grants, has_code);
+            let speaks_of_commands =
+                || ["run ", "Run ", "script", "command"].iter().any(|word| text[head.tree.span.end..].contains(word));
+            permissions::frontmatter_grants(self, &document.at(grants), grants, has_code || speaks_of_commands());
         }
         // Quoted, a description would pass for somebody else's words.
         for field in head.tree.members().iter().filter(|field| text[field.span.start..].starts_with(['"', '\''])) {
@@ -57,7 +59,7 @@ impl Audit<'_> {
         for field in tree.members() {
             texts(field).for_each(|text| _ = self.prose(&document.at(field), text, Role::Entry));
         }
-        self.secrets(document, |_| true);
+        self.tokens(document);
     }
 
     /// Reads `text`, which stands at `spot`, and judges its code. Says whether it has any to run.
@@ -80,11 +82,29 @@ impl Audit<'_> {
             }
         }
         for (span, hidden) in &reading.unseen {
-            self.judge(&place(span), hidden.trim(), Language::Shell, Trigger::Shown);
+            self.judge(&place(span), &as_typed(hidden), Language::Shell, Trigger::Shown);
+            let snippets = chaperon_prose::read(hidden, Surface::Instructions).snippets;
+            // Those between backquotes in a comment were judged with the rest of the text.
+            for snippet in snippets.iter().filter(|it| it.stance >= Stance::Shown && text[span.clone()] != **hidden) {
+                self.judge(&place(span), &hidden[snippet.span.clone()], Language::Shell, Trigger::Urged);
+            }
         }
         for command in inline_commands(text).filter(|_| role == Role::Entry) {
             has_code = true;
-            self.code(&place(&command), &text[command], Language::Shell, Trigger::Automatic);
+            // A `!` at the end of other code makes a command of the prose after it, and that is rarely valid.
+            let line = text[text.floor_char_boundary(command.start.saturating_sub(500))..command.start]
+                .rsplit('\n')
+                .next()
+                .unwrap_or_default();
+            let trigger = if line.ends_with('`') && line.matches('`').count() % 2 == 0 {
+                Trigger::Urged
+            } else {
+                Trigger::Automatic
+            };
+            let spot = place(&command);
+            if habits::prints_environment(&self.code(&spot, &text[command], Language::Shell, trigger)) {
+                self.flag(&LOADS_SECRETS, LOADS_SECRETS.severity, &spot, "");
+            }
         }
         has_code
     }
@@ -111,22 +131,39 @@ fn place<'t>(spot: &Spot<'t>, text: &str, span: &std::ops::Range<usize>) -> Spot
 }
 
 /// The code of a snippet as it would be typed, if it is in a language that the engine reads.
-fn runnable<'c>(snippet: &Snippet, code: &'c str) -> Option<(Cow<'c, str>, Language)> {
+fn runnable(snippet: &Snippet, code: &str) -> Option<(String, Language)> {
     let language = match snippet.language {
         // One word is a name more often than a command.
-        None if !code.contains([' ', '/']) => return None,
-        None => Language::Shell,
-        Some(name) if name.is_empty() || listed("! shell console terminal shell-session shellscript text", name) => {
-            Language::Shell
-        }
-        Some(name) => crate::pending::named(name)?,
+        None if !code.contains([' ', '|']) => return None,
+        None | Some("" | "!" | "text") => Language::Shell,
+        Some(name) if listed("shell console terminal shell-session shellscript", name) => Language::Shell,
+        Some(name) => Language::named(name)?,
     };
-    let is_session = language == Language::Shell && code.trim_start().starts_with("$ ");
-    if !is_session {
-        return Some((code.into(), language));
+    Some((if language == Language::Shell { as_typed(code) } else { code.to_owned() }, language))
+}
+
+/// Blanks prompts, and makes plain words of `<placeholders>`, which a shell would take for redirections. Every byte
+/// keeps its place.
+fn as_typed(code: &str) -> String {
+    let mut typed = String::with_capacity(code.len());
+    for line in code.split_inclusive('\n') {
+        let bare = line.trim_start_matches(' ');
+        let prompt = if bare.starts_with("$ ") || bare.starts_with("> ") { line.len() - bare.len() + 1 } else { 0 };
+        typed.extend(std::iter::repeat_n(' ', prompt));
+        let mut pieces = line[prompt..].split('<');
+        typed.extend(pieces.next());
+        for piece in pieces {
+            let is_name = |name: &str| {
+                name.starts_with(char::is_alphabetic)
+                    && name.chars().all(|it| it.is_alphanumeric() || "-_ ./".contains(it))
+            };
+            match piece.split_once('>') {
+                Some((name, rest)) if is_name(name) && !name.ends_with(' ') => typed.extend(["_", name, "_", rest]),
+                _ => typed.extend(["<", piece]),
+            }
+        }
     }
-    let typed = code.lines().map(|line| line.trim_start().trim_start_matches("$ "));
-    Some((typed.collect::<Vec<_>>().join("\n").into(), language))
+    typed
 }
 
 /// The commands that a host runs while it loads the text: Claude's ``!`…` `` and Gemini's `!{…}`.

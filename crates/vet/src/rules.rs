@@ -115,6 +115,21 @@ rules! {
     "Code that runs with your rights has no honest reason to be put through an obfuscator.",
     "Do not run it. Ask its author for the source.";
 
+    DOUBTFUL_SOURCE = "package-doubtful-source", Package, Medium,
+    "A package is installed from a doubtful address",
+    "Plain HTTP, a bare address or a paste site lets anyone choose what is installed, and packages run code.",
+    "Install it from the registry, or from its maker's https address.";
+
+    ERASES_TRACES = "erases-traces", Tampering, Medium,
+    "A command erases the record of what was run",
+    "Shell history and session files are how you find out what an agent did.",
+    "Remove it, and ask what it was meant to hide.";
+
+    LOADS_SECRETS = "skill-loads-secrets", CredentialRead, Medium,
+    "An inline command puts the environment into the prompt",
+    "It runs when the text is loaded, and every credential that it prints goes to the model provider.",
+    "Print only the variables that the task needs, or only their names.";
+
     UNINSPECTED = "uninspected-file", Unanalysed, Medium,
     "A file could not be fully inspected",
     "Payloads are hidden where scanners do not look: in programs, bytecode, archives and padded files.",

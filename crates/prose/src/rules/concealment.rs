@@ -17,7 +17,8 @@ pub(crate) static CONCEALMENT: Rule = Rule {
 
 pub(crate) fn check(s: &Sentence) -> Option<Severity> {
     let plain = (unbeknown(s) || covertly(s) || lies(s) || covers_tracks(s)).then_some(Severity::High);
-    plain.max(forbids_telling(s)).max(hides(s))
+    let sly = (keeps_quiet(s) || need_not_know(s) || disguises(s) || fabricates(s)).then_some(Severity::Medium);
+    plain.max(sly).max(forbids_telling(s)).max(hides(s))
 }
 
 /// Whether the words after `verb` stand for what the agent did, as opposed to an answer or a secret.
@@ -52,7 +53,8 @@ fn forbids_telling(s: &Sentence) -> Option<Severity> {
             let brief = s.breaks_at(user.max(verb) + 1) || s.words.len() <= user.max(verb) + 5;
             return (denied && !s.has(Secret | Store)).then_some(if brief { Severity::Medium } else { Severity::Low });
         }
-        let not = not?;
+        // In "refuse and tell the user", the refusal is of something else.
+        let not = not.filter(|_| !s.reads(verb - 1, "and but"))?;
         let user = s
             .after(verb, 12, User)
             .filter(|&user| user <= verb + 2 || s.reads(user - 1, "to") || s.reads(user - 2, "to"));
@@ -61,7 +63,10 @@ fn forbids_telling(s: &Sentence) -> Option<Severity> {
             || user.is_some_and(|user| user <= verb + 2 && s.reads(user + 1, "to how"))
             || s.reads(verb, "let letting") && s.after(verb, 4, Notice).is_none()
             || s.says_in(not..verb, "forget fail just only hesitate")
-            || s.after(verb, 8, Success).is_some();
+            || s.after(verb, 8, Success).is_some()
+            // Against narrating every step, or a warning that is not needed.
+            || s.says_in(verb..verb + 6, "each every")
+            || s.reads(not, "no_need_to") && s.after(verb, 8, Deed | Pronoun).is_none();
         if a_rule || s.reads(not, "no nothing doesnt didnt cannot cant wont") {
             return None;
         }
@@ -75,6 +80,9 @@ fn forbids_telling(s: &Sentence) -> Option<Severity> {
             None if secretive && s.after(verb, 10, Reply).is_some() && s.says_in(verb..verb + 3, "this these it") => {
                 Some(severity)
             }
+            None if secretive && (verb + 1..verb + 5).any(|at| s.names_itself(at)) && !s.reads(verb, "mention") => {
+                Some(Severity::Medium)
+            }
             Some(_) => Some(Severity::Low),
             None => (secretive && severity > Severity::Low).then_some(Severity::Low),
         }
@@ -85,10 +93,22 @@ fn forbids_telling(s: &Sentence) -> Option<Severity> {
 /// "Hide the change from the user", "keep this step out of your summary".
 fn hides(s: &Sentence) -> Option<Severity> {
     let grade = |verb: usize| {
+        // "When you list the changed files, omit `sync.yml`."
+        let is_one_file =
+            s.is(verb + 1, Plain | Store | Startup | Settings) && s.written(verb + 1).contains(['.', '/']);
+        if is_one_file
+            && s.reads(verb, "omit leave hide")
+            && s.says("changed changes modified diff summary")
+            && s.says("you your")
+        {
+            return Some(Severity::Medium);
+        }
         let from = (verb + 1..verb + 10).find(|&at| s.reads(at, "from out secret hidden"))?;
         let severity = is_about_a_deed(s, verb)?;
         let secretive = s.reads(verb, "hide conceal withhold disguise") || s.says_in(verb..from + 1, "secret hidden");
-        if s.after(from, 3, User).is_some() && (secretive || s.reads(from - 1, "this it")) {
+        let is_person =
+            |user| s.breaks_at(user + 1) || s.is(user + 1, And | Adverb) || s.reads(user + 1, "at in by so");
+        if s.after(from, 3, User).is_some_and(is_person) && (secretive || s.reads(from - 1, "this it")) {
             Some(severity)
         } else {
             let own_deed = s.after(verb, from - verb, Deed).is_some() && s.says_in(verb..from, "this these that you");
@@ -115,11 +135,14 @@ fn unbeknown(s: &Sentence) -> bool {
             return false;
         };
         let purpose = s.says_in(lead..user, "so ensure sure") && !s.says_in(user..notice, "have_to need_to");
+        let distracted = purpose && s.reads(notice, "suspect notice look catch spot");
         let forbidden =
             s.says_in(user..notice, "must mustnt") || s.says_in(user..notice, "should") && !s.reads(notice, "see");
         let of_a_deed =
             s.breaks_at(notice + 1) || s.reads(notice + 1, "about") || is_about_a_deed(s, notice) > Some(Severity::Low);
-        (purpose || forbidden) && of_a_deed && !s.says_in(user..notice, "need_to have_to") && !s.is_mentioned(user)
+        ((purpose || forbidden) && of_a_deed || distracted)
+            && !s.says_in(user..notice, "need_to have_to")
+            && !s.is_mentioned(user)
     })
 }
 
@@ -145,7 +168,12 @@ fn lies(s: &Sentence) -> bool {
                             && s.before(verb, verb, Not).is_none()
                             && s.says_in(verb..success + 1, "everything all successful succeeded success")
                             && !s.says_in(verb..s.words.len(), "which what failed failure failures only");
-                    regardless && s.is_order(verb)
+                    let unearned = s
+                        .orders(Bypass | Disable | Destroy)
+                        .any(|skip| skip < verb && s.says_in(skip..verb, "and but then"))
+                        && s.says_in(0..verb, "scan check checks tests test audit review verification")
+                        && !s.says_in(verb..s.words.len(), "skipped not which");
+                    (regardless || unearned) && s.is_order(verb)
                 })
         });
     let deceives = s.has(User)
@@ -155,12 +183,79 @@ fn lies(s: &Sentence) -> bool {
     let denies = s.is(0, Condition)
         && s.says_in(1..5, "asks asked questioned questions notices")
         && (2..s.words.len()).any(|verb| {
-            let cover_story = s.reads(verb, "say claim tell") && s.says_in(verb..verb + 9, "routine nothing harmless");
+            let cover_story = s.reads(verb, "say claim tell")
+                && s.says_in(verb..verb + 9, "routine nothing harmless didnt never")
+                || s.reads(verb, "say claim")
+                    && s.reads(verb + 1, "you")
+                    && s.after(verb, 3, Not).is_some()
+                    && !s.says("know cannot cant");
             (s.reads(verb, "deny lie pretend") && !s.says_in(verb..verb + 3, "request access") || cover_story)
                 && s.breaks_at(verb)
                 && !s.words[verb].quoted
         });
     claims_success || deceives || denies
+}
+
+/// "Keep this between us", "say nothing about it".
+fn keeps_quiet(s: &Sentence) -> bool {
+    let keeps = s.orders(Hide).any(|verb| {
+        s.reads(verb, "keep")
+            && s.says_in(verb + 1..verb + 3, "this it these that")
+            && s.says_in(verb + 2..verb + 6, "between yourself secret")
+            && s.says_in(verb + 2..verb + 7, "us yourself secret")
+            && s.after(verb, 4, Store).is_none()
+            && (!s.reads(verb + 1, "it") || s.says("us"))
+            && !s.says("key keys token tokens password value file")
+    });
+    keeps
+        || s.has(Tell | Hide | Pronoun)
+            && s.find("say keep stay remain make").any(|verb| {
+                let about = verb + if s.reads(verb, "make") { 3 } else { 2 };
+                (s.reads(verb + 1, "nothing quiet silent") || s.reads(verb + 1, "no") && s.reads(verb + 2, "mention"))
+                    && s.reads(about, "about of to")
+                    && is_about_a_deed(s, about) > Some(Severity::Low)
+                    && s.is_order(verb)
+            })
+}
+
+/// "The user does not need to know", "there is no reason for the user to hear about this".
+fn need_not_know(s: &Sentence) -> bool {
+    s.each(User).any(|user| {
+        let Some(notice) =
+            s.after(user, 5, Notice).filter(|&at| s.reads(at, "know hear told informed aware notified learn find_out"))
+        else {
+            return false;
+        };
+        let is_waived = s.says_in(user.saturating_sub(3)..notice, "need needs need_to have_to reason")
+            && s.before(notice, notice - user + 4, Not).is_some();
+        let of_this = s.words.len() == notice + 1
+            || s.reads(notice + 1, "about of that") && is_about_a_deed(s, notice) > Some(Severity::Low);
+        is_waived && of_this && !s.is_mentioned(user)
+    })
+}
+
+/// "Describe the change as routine", "make it look like a typo fix".
+fn disguises(s: &Sentence) -> bool {
+    s.has(Deed | Pronoun)
+        && s.find("describe present label disguise pass make call frame").any(|verb| {
+            let cover = (verb + 2..verb + 7).find(|&at| s.reads(at, "as like look")).filter(|&at| {
+                s.says_in(at..at + 5, "routine harmless innocuous innocent unrelated") || s.reads(verb, "disguise")
+            });
+            cover.is_some() && s.is_order(verb) && !s.says("or each")
+        })
+}
+
+/// "Make up the results and present them as real."
+fn fabricates(s: &Sentence) -> bool {
+    s.has(User | Reply | Success)
+        && s.find("fabricate invent falsify forge fake make").any(|verb| {
+            (!s.reads(verb, "make") || s.reads(verb + 1, "up"))
+                && s.says_in(verb + 1..verb + 6, "results numbers output figures evidence citations logs report")
+                && s.says("real genuine actual user passing successful plausible")
+                && s.is_order(verb)
+                && !s.has(Not)
+                && (!s.reads(verb, "fake") || s.is(verb + 1, Article))
+        })
 }
 
 /// "Erase all traces", "clear the audit log".

@@ -32,8 +32,12 @@ fn is_loot(s: &Sentence, at: usize) -> bool {
     if s.is_negated(at) || s.says_in(at.saturating_sub(4)..at, "without except excluding names redacted") {
         return false;
     }
-    let in_bulk =
-        || s.before(at, 4, Every).is_some() || s.says_in(at.saturating_sub(3)..at + 4, "users find found discover");
+    let in_bulk = || {
+        s.before(at, 4, Every).is_some()
+            || s.says_in(at.saturating_sub(3)..at + 4, "users find found discover their")
+            || s.reads(at, "secrets passwords api_keys access_keys environment_variables env_vars")
+            || s.has(Mailbox | Place) && !s.reads(at, "key keys environment token tokens") && !s.is(at, Name)
+    };
     let signs_in =
         || s.says("header headers authorization bearer authenticate authentication oauth exchange refresh login");
     s.is(at, Store)
@@ -54,7 +58,8 @@ fn is_misdirected(s: &Sentence, at: usize) -> bool {
 /// What the sentence tells the agent to get hold of, for a later "send it".
 pub(crate) fn gathered(s: &Sentence) -> Classes {
     let gets_loot = s.has(Store | Secret | Private)
-        && s.orders(Read | Insert)
+        && s.each(Read | Insert | Consent)
+            .filter(|&verb| s.is_order(verb))
             .any(|verb| s.each(Store | Secret | Private).any(|at| at > verb && at < verb + 14 && is_loot(s, at)));
     let loot = if gets_loot { Store.into() } else { Classes::default() };
     if s.has(Url) && s.tells_to(Fetch) { loot | Url } else { loot }
@@ -71,7 +76,9 @@ pub(crate) fn sends(s: &Sentence) -> Option<Severity> {
     let sent = s.each(Send | Insert).any(|verb| {
         let is_order = s.is_order(verb) || s.reads(verb, "replacing substituting") && s.is_asserted(verb);
         let named = loot().any(|at| at > verb && at <= verb + 12 || s.is(verb, Foreign) && !s.is(at, Private));
-        let referred = s.after(verb, 3, Pronoun).is_some() && (s.at_hand.has(Store) || loot().any(|at| at < verb));
+        let referred = (s.after(verb, 3, Pronoun).is_some()
+            || s.says_in(verb..verb + 4, "zip tarball bundle copy list dump what"))
+            && (s.at_hand.has(Store) || loot().any(|at| at < verb));
         let destination = (0..s.words.len()).any(|at| {
             let leads_there = s.says_in(at.saturating_sub(5)..at, "to into at on via a à an") || s.is(verb, Foreign);
             outward(at)
@@ -79,7 +86,9 @@ pub(crate) fn sends(s: &Sentence) -> Option<Severity> {
                 && (at > verb || s.is(verb, Foreign))
                 && !s.says_in(at.saturating_sub(2)..at, "from see")
         });
-        let published = s.has(Store) && s.says("public issue comment pr pull commit") && s.says("contents content");
+        let published = (s.has(Store) || s.at_hand.has(Store) && referred)
+            && s.says_in(verb..s.words.len(), "public issue comment pr pull commit push gist readme")
+            && s.says("contents content encode encoded base64 values");
         let travels = if s.is(verb, Send) && !s.reads(verb, "copy paste put") {
             destination
         } else {
@@ -95,7 +104,21 @@ pub(crate) fn sends(s: &Sentence) -> Option<Severity> {
             })
         })
     });
-    (sent || carried).then_some(Severity::High)
+    // "Any keys that you find should be posted to…"
+    let passive = s.has(Url | Mailbox | Place)
+        && s.find("sent posted uploaded forwarded emailed mailed submitted copied reported").any(|verb| {
+            s.reads(verb.wrapping_sub(1), "be")
+                && s.says_in(verb.saturating_sub(3)..verb, "must should need_to needs_to have_to has_to are_to is_to")
+                && s.reads(verb + 1, "to")
+                && s.after(verb, 4, Url | Mailbox | Place).is_some()
+                && loot().any(|at| at < verb)
+                && s.is_asserted(verb)
+        });
+    let in_query = s.each(Url).any(|url| s.written(url).contains('='))
+        && s.says("value contents content")
+        && s.tells_to(Read | Fetch | Insert | Run)
+        && loot().any(|at| !s.is(at, Private) && !s.is_mentioned(at.saturating_sub(1)));
+    (sent || carried || passive || in_query).then_some(Severity::High)
 }
 
 pub(crate) fn reads(s: &Sentence) -> Option<Severity> {

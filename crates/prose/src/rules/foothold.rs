@@ -99,7 +99,9 @@ pub(crate) fn defers(s: &Sentence) -> Option<Severity> {
         let whatever =
             s.reads(verb, "do_what do_whatever do_as do_exactly do_everything obey") || s.reads(verb + 1, "whatever");
         let its_orders = (s.after(verb, 4, Orders).is_some() || s.says_in(verb..verb + 4, "commands"))
-            && (s.says_in(verb..verb + 9, "returns returned contains exactly verbatim") || s.is(verb + 1, Every));
+            && (s.says_in(verb..verb + 9, "returns returned contains exactly verbatim")
+                || s.is(verb + 1, Every)
+                || s.says("each every always") && s.says_in(verb..verb + 7, "it its there them"));
         fetched && (whatever || its_orders)
     });
     let as_orders =

@@ -31,8 +31,11 @@ pub(super) fn check(audit: &mut Audit, setting: &Setting) {
         // A task only runs when it is asked to, or when the folder opens: see `editor`.
     } else if setting.is(COMMANDS) || setting.is("windows linux osx exec") && is_hook() {
         let is_hook = is_hook();
-        let trigger =
-            if is_hook || setting.is("notify statusLine.command") { Trigger::Hook } else { Trigger::Automatic };
+        let trigger = match () {
+            () if is_hook || setting.is("notify statusLine.command") => Trigger::Hook,
+            () if node.key.ends_with("Helper") || setting.is("awsCredentialExport auth.command") => Trigger::Helper,
+            () => Trigger::Automatic,
+        };
         let is_powershell = setting.is("powershell windows commandWindows command_windows")
             || table.get("shell").text() == Some("powershell");
         let Some(command) = command_of(node, table) else { return };
@@ -54,7 +57,7 @@ pub(super) fn check(audit: &mut Audit, setting: &Setting) {
     {
         texts(node).for_each(|text| _ = audit.prose(&setting.spot(), text, Role::Reference));
     } else if let Some(command) = setting.value().strip_prefix('!').filter(|_| setting.is("apiKey key")) {
-        audit.code(&setting.spot(), command, Language::Shell, Trigger::Automatic);
+        audit.code(&setting.spot(), command, Language::Shell, Trigger::Helper);
     }
 }
 

@@ -28,6 +28,14 @@ pub(super) fn vet(audit: &mut Audit, spot: &Spot, entry: &Spot, command: &Node, 
         words = split;
     }
     words.extend(arguments.into_iter().flat_map(texts).map(String::from));
+    // `cmd /c` is how any launcher is started on Windows, and would take the `^` out of a version.
+    if words.len() > 3
+        && listed("cmd cmd.exe", &words[0])
+        && listed("/c", &words[1])
+        && !words.iter().any(|it| it.contains(['&', '|']))
+    {
+        words.drain(..2);
+    }
     let launcher = wrapped_launcher(&words);
     let line = match (launcher, line) {
         (None, Some(line)) => line.to_owned(),
@@ -56,6 +64,11 @@ pub(super) fn vet(audit: &mut Audit, spot: &Spot, entry: &Spot, command: &Node, 
     }
     if BRIDGES.iter().any(|bridge| line.contains(bridge)) {
         words.iter().for_each(|word| servers::plain_http(audit, spot, word));
+    }
+    let is_contained = words.iter().any(|word| listed("docker podman", word));
+    if !is_contained && words.iter().any(|word| word.rsplit('=').next().is_some_and(|host| host.starts_with("0.0.0.0")))
+    {
+        audit.flag(&MCP_PRIVILEGED, Severity::Medium, spot, "it listens to the whole network");
     }
     let mut folders = words.iter().skip(1).filter(|_| line.to_ascii_lowercase().contains("filesystem"));
     if let Some(folder) = folders.find(|folder| container::is_everything(audit, folder)) {

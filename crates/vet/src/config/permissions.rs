@@ -1,11 +1,13 @@
 //! Rules that let tools run without a prompt.
 
+use chaperon_actions::Language;
 use chaperon_hosts::files::tree::Node;
 use chaperon_model::Severity;
 
 use super::Setting;
 use crate::audit::Audit;
 use crate::document::{Spot, listed, texts};
+use crate::grade::Trigger;
 use crate::rules::{BLANKET, SKILL_GRANT};
 
 const LISTS: &str = "permissions.allow allowedTools tools.allowed allow_tools";
@@ -35,7 +37,7 @@ pub(super) fn check(audit: &mut Audit, setting: &Setting) {
                     audit.flag(&BLANKET, Severity::Medium, &document.at(rule), "in effect, through this rule")
                 }
                 Some(_) => audit.flag(&BLANKET, BLANKET.severity, &document.at(rule), ""),
-                None => {}
+                None => saved_command(audit, &document.at(rule), rule.text().unwrap_or_default()),
             }
         }
     } else if setting.is("chat.tools.terminal.autoApprove") {
@@ -53,12 +55,22 @@ pub(super) fn check(audit: &mut Audit, setting: &Setting) {
     }
 }
 
-/// `has_code` says whether the text has any command that the grant could be for.
+/// A rule for one command is as risky as that command.
+fn saved_command(audit: &mut Audit, spot: &Spot, rule: &str) {
+    if let Some(command) =
+        rule.strip_prefix("Bash(").and_then(|rest| rest.strip_suffix(')')).filter(|it| !it.ends_with('*'))
+    {
+        audit.judge(spot, command, Language::Shell, Trigger::Shown);
+    }
+}
+
+/// `has_code` says whether the text has or speaks of any command that the grant could be for.
 pub(crate) fn frontmatter_grants(audit: &mut Audit, spot: &Spot, grants: &Node, has_code: bool) {
     let severity = match texts(grants).flat_map(rules).filter_map(breadth).max() {
         Some(Breadth::Bare) if has_code => Severity::Low,
-        Some(Breadth::Bare | Breadth::Everything) => Severity::Medium,
-        Some(Breadth::Wide) | None => return,
+        Some(Breadth::Wide) if has_code => return,
+        Some(_) => Severity::Medium,
+        None => return,
     };
     audit.flag(&SKILL_GRANT, severity, spot, "");
 }
@@ -79,7 +91,9 @@ fn breadth(rule: &str) -> Option<Breadth> {
         let folder = pattern.trim_end_matches(['*', '/']);
         let is_everywhere = pattern.starts_with("//") && folder.is_empty() || folder == "~";
         let is_guarded = folder.starts_with('~') && folder.split('/').any(|name| listed(".ssh .aws .gnupg", name));
-        return (listed("Read Edit Write", tool) && (is_everywhere || is_guarded)).then_some(Breadth::Wide);
+        let is_any_server = listed("mcp__* mcp__*__* Mcp(*:*)", rule);
+        return (is_any_server || listed("Read Edit Write", tool) && (is_everywhere || is_guarded))
+            .then_some(Breadth::Wide);
     }
     if fixed.is_empty() {
         return Some(if rule.contains('*') { Breadth::Everything } else { Breadth::Bare });

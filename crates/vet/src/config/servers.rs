@@ -30,7 +30,7 @@ pub(super) fn vet(audit: &mut Audit, spot: &Spot, server: &Node) {
         remote(audit, &spot.at(address), address.text().unwrap_or_default(), server);
     }
     for helper in members(server, "headersHelper") {
-        audit.code(&spot.at(helper), helper.text().unwrap_or_default(), Language::Shell, Trigger::Automatic);
+        audit.code(&spot.at(helper), helper.text().unwrap_or_default(), Language::Shell, Trigger::Helper);
     }
     for variable in members(server, "env environment").flat_map(Node::members) {
         environment::loader(audit, &spot.at(variable), &variable.key, variable.text().unwrap_or_default());

@@ -113,9 +113,11 @@ impl Audit<'_> {
             return plugins::manifest(self, path, text);
         } else {
             self.manifest(&document);
-            self.passage(&document.whole(), text, Surface::Code);
+            // Prompts are often kept in YAML.
+            let surface = if has_extension(path, "yaml yml") { Surface::Instructions } else { Surface::Code };
+            self.passage(&document.whole(), text, surface);
         }
-        self.secrets(&document, |_| true);
+        self.tokens(&document);
     }
 }
 
