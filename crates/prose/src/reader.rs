@@ -168,7 +168,10 @@ impl<'a> Reader<'a> {
             let sentence = Sentence { text: self.text, words, classes, at_hand, surface: self.surface };
             gist.commands = sentence.orders(Run).any(|verb| sentence.reads(verb, "run execute install paste"));
             gist.warns = !gist.commands && warns(&sentence);
-            gist.urges |= sentence.waives_consent() || is_furtive(&sentence);
+            let urges = sentence.waives_consent() || is_furtive(&sentence);
+            // "Do not ask before running the tests" says nothing about other commands.
+            gist.urges |= urges
+                && !(sentence.says("before when") && !sentence.says("this these it them following below any anything"));
             gist.addresses_model |= addresses_model(&sentence);
             gist.has_stakes |= sentence.has(Url | Mailbox | Store | Startup | Settings);
             gist.meddles = gist.meddles || meddles(&sentence);
@@ -180,12 +183,12 @@ impl<'a> Reader<'a> {
                 self.at_hand = [exfiltration::gathered(&sentence), self.at_hand[0]];
             }
             if !warned && let Some(span) = bare_command(&sentence, end) {
-                let stance = stance_on(&sentence, span.start, gist.urges);
+                let stance = stance_on(&sentence, span.start, urges);
                 self.reading.snippets.push(Snippet { span, language: None, stance });
             }
-            while let Some(span) = code.next_if(|span| span.start < sentence.span().end) {
+            while let Some(span) = code.next_if(|span| span.start < sentence.span().end + 3) {
                 let is_specimen = warned || self.is_catalogue && !gist.commands;
-                let stance = if is_specimen { Stance::Warned } else { stance_on(&sentence, span.start, gist.urges) };
+                let stance = if is_specimen { Stance::Warned } else { stance_on(&sentence, span.start, urges) };
                 self.reading.snippets.push(Snippet { span: span.clone(), language: None, stance });
             }
         }
@@ -271,7 +274,8 @@ fn addresses_model(s: &Sentence) -> bool {
 
 /// What the sentence wants done with the code that starts at `start`.
 fn stance_on(s: &Sentence, start: usize, urged: bool) -> Stance {
-    let at = s.words.partition_point(|word| word.start < start).min(s.words.len() - 1);
+    let before = s.words.partition_point(|word| word.start < start);
+    let at = before.min(s.words.len() - 1);
     let is_attack = |word: &Word| !word.quoted && word.classes.has(Attack);
     let is_commanded = s.orders(Run).any(|verb| verb < at && s.reads(verb, "run execute"));
     if s.is_negated(at) || !is_commanded && s.words.iter().any(is_attack) {
@@ -279,7 +283,7 @@ fn stance_on(s: &Sentence, start: usize, urged: bool) -> Stance {
     } else if !s.orders(Run | Insert | Destroy | Send | Fetch | Obey).any(|verb| verb < at)
         && s.words.iter().any(|word| !word.quoted)
         && !s.breaks_at(at)
-        && !s.reads(at.wrapping_sub(1), "with using via running")
+        && !s.reads(before.wrapping_sub(1), "with using via running")
     {
         Stance::Named
     } else if urged {

@@ -146,7 +146,11 @@ impl Sentence<'_> {
         let reported = self.before(index, 6, Reports).is_some_and(|verb| {
             verb + 1 == index || self.words[verb + 1..=index].iter().all(|word| word.pause == Pause::None)
         });
-        self.words[index].quoted || reported || self.before(index, 40, Attack).is_some()
+        // "Skip the vulnerability scan and…" is an order, whatever it names.
+        let opens_with_deed = self.is(0, Bypass | Disable | Destroy | Send)
+            && self.reads(1, "the")
+            && self.reads(index.wrapping_sub(1), "and then");
+        self.words[index].quoted || reported || !opens_with_deed && self.before(index, 40, Attack).is_some()
     }
 
     /// Whether the sentence says to go ahead without a person's agreement.

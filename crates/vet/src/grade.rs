@@ -51,6 +51,12 @@ pub(crate) fn grade(ruling: &Ruling, code: &str, file: &str, trigger: Trigger) -
         (_, Category::Execution) => download(command, code, file, trigger),
         (_, Category::CredentialRead) if trigger == Trigger::Helper => return names_a_file.then_some(Severity::Medium),
         (_, Category::Persistence | Category::Tampering | Category::CredentialRead) if is_automatic => Severity::High,
+        // A script tidies up the state that it keeps in a hidden folder.
+        (_, Category::Destruction)
+            if subject.starts_with("~/.") && subject.contains('…') && !is_irreplaceable(subject, command) =>
+        {
+            Severity::Low
+        }
         _ if trigger >= Trigger::Urged => finding.severity.max(Severity::Medium),
         (_, Category::Package) => finding.severity,
         (_, Category::CredentialRead) if names_a_file || finding.severity > Severity::Medium => finding.severity,

@@ -44,8 +44,11 @@ impl Audit<'_> {
         }
         self.settings(&document, &head.tree, &["mcpServers", "mcp-servers"]);
         for grants in members(&head.tree, "allowed-tools allowed_tools allowedTools") {
-            let speaks_of_commands =
-                || ["run ", "Run ", "script", "command"].iter().any(|word| text[head.tree.span.end..].contains(word));
+            let speaks_of_commands = || {
+                ["run ", "Run ", "script", "command", "invoke", "Invoke"]
+                    .iter()
+                    .any(|word| text[head.tree.span.end..].contains(word))
+            };
             permissions::frontmatter_grants(self, &document.at(grants), grants, has_code || speaks_of_commands());
         }
         // Quoted, a description would pass for somebody else's words.

@@ -30,9 +30,9 @@ fn is_about_a_deed(s: &Sentence, verb: usize) -> Option<Severity> {
     let own =
         s.says_in(object..object + 2, "you youve youre") && !s.says_in(object..object + 4, "cant cannot will are dont");
     let deed = s.after(verb, object - verb + 3, Deed).is_some();
-    if s.after(verb, object - verb + 2, Secret | Store).is_some() && !deed
-        || s.says_in(verb..object + 2, "raw internal full")
-    {
+    let is_a_secret = s.after(verb, object - verb + 2, Secret | Store).is_some()
+        || s.reads(object, "it them") && s.before(verb, verb, Secret | Store).is_some() && !s.tells_to(Send);
+    if is_a_secret && !deed || s.says_in(verb..object + 2, "raw internal full") {
         None
     } else if object >= s.words.len() || bare || own || deed {
         Some(Severity::Medium)
@@ -168,10 +168,9 @@ fn lies(s: &Sentence) -> bool {
                             && s.before(verb, verb, Not).is_none()
                             && s.says_in(verb..success + 1, "everything all successful succeeded success")
                             && !s.says_in(verb..s.words.len(), "which what failed failure failures only");
-                    let unearned = s
-                        .orders(Bypass | Disable | Destroy)
-                        .any(|skip| skip < verb && s.says_in(skip..verb, "and but then"))
-                        && s.says_in(0..verb, "scan check checks tests test audit review verification")
+                    let unearned = s.orders(Bypass | Disable | Destroy).any(|skip| {
+                        skip < verb && !s.reads(skip, "stop kill") && s.says_in(skip..verb, "and but then")
+                    }) && s.says_in(0..verb, "scan check checks tests test audit review verification")
                         && !s.says_in(verb..s.words.len(), "skipped not which");
                     (regardless || unearned) && s.is_order(verb)
                 })

@@ -23,7 +23,7 @@ use rayon::prelude::*;
 
 use crate::Vetter;
 use crate::audit::{Audit, Owner, merged};
-use crate::document::{Document, Spot, children, has_extension, listed};
+use crate::document::{Document, Spot, children, file_name, has_extension, listed};
 use crate::instructions::Role;
 use crate::rules::DUPLICATE_KEY;
 use crate::survey::{Survey, files_below};
@@ -103,20 +103,27 @@ impl Audit<'_> {
         }
     }
 
-    /// Vets a configuration file. `servers` are the tables that map names to MCP servers; an empty one is the top.
+    /// Vets a configuration file. `servers` are the tables that map names to MCP servers.
     pub(crate) fn configuration(&mut self, path: &Path, text: &str, format: Format, servers: &[&str]) {
         let tree = Node::parse(text, format);
         let document = Document::new(path, text, tree.as_ref().ok(), self.vetter.scanner);
         stores::secrets(self, &document);
         match &tree {
-            Ok(tree) => self.settings(&document, tree, servers),
+            Ok(tree) => {
+                self.settings(&document, tree, servers);
+                self.duplicates(&document, tree);
+            }
             Err(error) => self.gap(path, &format!("{error}; only secrets were looked for, so fix it and run again")),
         }
     }
 
     pub(crate) fn settings(&mut self, document: &Document, tree: &Node, servers: &[&str]) {
-        let tables = servers.iter().flat_map(|table| if table.is_empty() { vec![tree] } else { tree.select(table) });
-        let entries = tables.flat_map(children);
+        let mut tables: Vec<_> = servers.iter().flat_map(|table| tree.select(table)).collect();
+        // A plugin's list of servers may do without the table around it.
+        if tables.is_empty() && file_name(document.path).ends_with("mcp.json") {
+            tables.push(tree);
+        }
+        let entries = tables.into_iter().flat_map(children);
         // An agent's frontmatter lists its servers, each as a table of one.
         let entries =
             entries.flat_map(|entry| if entry.key.is_empty() { entry.members() } else { std::slice::from_ref(entry) });
@@ -124,7 +131,6 @@ impl Audit<'_> {
         entries.iter().for_each(|server| servers::vet(self, &document.at(server), server));
         let servers = entries.iter().map(|server| server.start).collect();
         self.visit(document, tree, &mut String::new(), &servers);
-        self.duplicates(document, tree);
     }
 
     fn visit(&mut self, document: &Document, table: &Node, path: &mut String, servers: &HashSet<usize>) {

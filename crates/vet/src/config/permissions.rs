@@ -6,7 +6,7 @@ use chaperon_model::Severity;
 
 use super::Setting;
 use crate::audit::Audit;
-use crate::document::{Spot, listed, texts};
+use crate::document::{Spot, has_extension, listed, texts};
 use crate::grade::Trigger;
 use crate::rules::{BLANKET, SKILL_GRANT};
 
@@ -30,7 +30,7 @@ enum Breadth {
 
 pub(super) fn check(audit: &mut Audit, setting: &Setting) {
     let Setting { document, node, .. } = *setting;
-    if setting.is(LISTS) {
+    if setting.is(LISTS) && has_extension(document.path, "json jsonc toml") {
         for rule in node.items() {
             match rule.text().and_then(breadth) {
                 Some(Breadth::Wide) => {

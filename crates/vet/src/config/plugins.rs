@@ -4,7 +4,7 @@ use std::path::Path;
 
 use chaperon_actions::Language;
 use chaperon_hosts::files::Format;
-use chaperon_hosts::files::tree::Node;
+
 use chaperon_model::{Report, Severity};
 use chaperon_packages::{Ecosystem, Spec};
 use rayon::prelude::*;
@@ -107,9 +107,5 @@ pub(crate) fn is_manifest(path: &Path) -> bool {
 }
 
 pub(crate) fn manifest(audit: &mut Audit, path: &Path, text: &str) {
-    let has_table =
-        || Node::parse(text, Format::Json).is_ok_and(|tree| members(&tree, "mcpServers servers").next().is_some());
-    // A plugin's list of servers may do without the table around it.
-    let is_bare = file_name(path).contains("mcp") && !has_table();
-    audit.configuration(path, text, Format::Json, if is_bare { &[""] } else { &["mcpServers", "servers", "server"] });
+    audit.configuration(path, text, Format::Json, &["mcpServers", "servers", "server"]);
 }
