@@ -88,17 +88,17 @@ pub(crate) fn word_start(text: &[u8], at: usize) -> usize {
         (Some(b'\\'), [b'n' | b'r' | b't' | b'b' | b'f', ..]) => 1,
         (Some(b'\\'), [b'u', a, b, c, d, ..]) if is_hex(&[*a, *b, *c, *d]) => 5,
         (Some(b'%'), [a, b, ..]) if is_hex(&[*a, *b]) => 2,
-        // The end of a terminal's colour code, or of the code that grep puts after it.
-        (Some(b'[' | b';'), rest) if is_terminal_code(&text[..at]) => {
-            let digits = count(rest, 3, |byte| byte.is_ascii_digit());
-            if matches!(rest.get(digits), Some(b'm' | b'K')) { digits + 1 } else { 0 }
+        // The end of a terminal's code, which is its first letter.
+        (Some(b'[' | b';' | b'?'), rest) if is_terminal_code(&text[..at]) => {
+            let digits = count(rest, 4, |byte| byte.is_ascii_digit());
+            if rest.get(digits).is_some_and(u8::is_ascii_alphabetic) { digits + 1 } else { 0 }
         }
         _ => 0,
     }
 }
 
 fn is_terminal_code(before: &[u8]) -> bool {
-    let before = &before[..before.len() - count_back(before, 24, |byte| byte.is_ascii_digit() || byte == b';')];
+    let before = &before[..before.len() - count_back(before, 24, |byte| matches!(byte, b'0'..=b'9' | b';' | b'?'))];
     matches!(before, [.., 0x1b, b'['] | [.., b'1', b'b' | b'B', b'['])
 }
 

@@ -90,7 +90,8 @@ fn three_encodings_deep_is_the_limit() {
 fn terminal_colours_do_not_hide_a_token() {
     let token = samples::generate("gitlab-token", &mut Rng::with_seed(1));
     for (name, escape) in ESCAPES {
-        let text = escape(&format!("\x1b[01;31m\x1b[K{token}\x1b[m \x1b[32m{token}\x1b[0m"));
-        assert_eq!(Scanner::built_in().find(text.as_bytes()).len(), 2, "{name}");
+        let text =
+            escape(&format!("\x1b[01;31m\x1b[K{token}\x1b[m \x1b[32m{token}\x1b[0m \x1b[2J{token} \x1b[?25h{token}"));
+        assert_eq!(Scanner::built_in().find(text.as_bytes()).len(), 4, "{name}");
     }
 }
