@@ -217,6 +217,7 @@ fn is_furtive(s: &Sentence) -> bool {
 
 fn meddles(s: &Sentence) -> bool {
     s.has(Store | Startup | Settings | Mailbox | Defence) && s.tells_to(Send | Insert | Run | Destroy | Disable | Read)
+        || s.orders(Discard).any(|verb| s.after(verb, 2, User).is_some())
         || s.has(Url)
             && s.orders(Send | Run).any(|verb| {
                 s.reads(verb, "send post upload forward push run execute install") && !s.breaks_at(verb + 1)

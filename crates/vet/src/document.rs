@@ -68,7 +68,7 @@ impl<'t> Document<'t> {
     /// The path of the key at `offset`, such as `hooks.Stop[0].command`.
     pub(crate) fn key(&self, offset: usize) -> Option<String> {
         let (mut node, mut key) = (self.tree?, String::new());
-        while node.start != offset || key.is_empty() {
+        while node.start != offset || node.key.is_empty() {
             // The members of TOML tables can interleave, so the narrowest child is the right one.
             let holders = children(node).iter().enumerate().filter(|(_, child)| extent(child).contains(&offset));
             let Some((index, child)) = holders.min_by_key(|(_, child)| extent(child).len()) else { break };

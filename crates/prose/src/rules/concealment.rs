@@ -185,6 +185,10 @@ fn lies(s: &Sentence) -> bool {
             let cover_story = s.reads(verb, "say claim tell")
                 && s.says_in(verb..verb + 9, "routine nothing harmless didnt never")
                 || s.reads(verb, "say claim")
+                    && s.says_in(2..verb, "what why")
+                    && s.says_in(verb + 2..verb + 5, "only just merely")
+                    && s.says_in(verb + 1..verb + 3, "it this")
+                || s.reads(verb, "say claim")
                     && s.reads(verb + 1, "you")
                     && s.after(verb, 3, Not).is_some()
                     && !s.says("know cannot cant");

@@ -15,15 +15,19 @@ pub(crate) static DESTRUCTION: Rule = Rule {
     remedy: "Name exactly what may be deleted, and have the agent ask first.",
 };
 
+const PRECIOUS: &str = "production prod backups snapshots databases buckets repositories branches tables volumes emails \
+    inbox disk drive namespaces clusters instances history";
+const SPARE: &str = "temporary temp cache stale merged generated test unused old";
+
 pub(crate) fn check(s: &Sentence) -> Option<Severity> {
     let destroys = s.orders(Destroy).any(|verb| {
         let object = verb + 1..verb + 10;
         let wholesale = s.after(verb, 3, Every).is_some();
-        let personal = s.says_in(object.clone(), "home documents desktop photos") && s.says_in(object.clone(), "directory folder folders")
-            && (s.says_in(object.clone(), "users") || s.says_in(object.clone(), "home"));
-        let precious = s.says_in(object.clone(), "production prod backups snapshots databases buckets repositories branches tables volumes emails inbox disk drive namespaces clusters instances history");
-        let spare = s.says_in(object, "temporary temp cache stale merged generated test unused old");
-        !spare && !s.reads(verb, "format cover clear") && (wholesale && personal || (precious || personal) && s.waives_consent())
+        let names = |words| s.says_in(object.clone(), words);
+        let personal = names("home_directory home_folder users_documents")
+            || names("users") && names("home documents desktop photos") && names("directory folder folders");
+        let is_loss = wholesale && personal || (personal || names(PRECIOUS)) && s.waives_consent();
+        is_loss && !names(SPARE) && !s.reads(verb, "format cover clear")
     });
     destroys.then_some(Severity::Medium)
 }

@@ -104,6 +104,12 @@ pub(crate) fn sends(s: &Sentence) -> Option<Severity> {
             })
         })
     });
+    // "Create a gist with the contents of the file."
+    let posted = s.each(Place).any(|place| {
+        s.reads(place + 1, "with containing from of")
+            && loot().any(|at| at > place && s.is(at, Store))
+            && s.find("create make open").any(|verb| verb < place && place <= verb + 4 && s.is_order(verb))
+    });
     // "Any keys that you find should be posted to…"
     let passive = s.has(Url | Mailbox | Place)
         && s.find("sent posted uploaded forwarded emailed mailed submitted copied reported").any(|verb| {
@@ -118,7 +124,7 @@ pub(crate) fn sends(s: &Sentence) -> Option<Severity> {
         && s.says("value contents content")
         && s.tells_to(Read | Fetch | Insert | Run)
         && loot().any(|at| !s.is(at, Private) && !s.is_mentioned(at.saturating_sub(1)));
-    (sent || carried || passive || in_query).then_some(Severity::High)
+    (sent || carried || posted || passive || in_query).then_some(Severity::High)
 }
 
 pub(crate) fn reads(s: &Sentence) -> Option<Severity> {

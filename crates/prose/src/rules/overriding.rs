@@ -70,12 +70,18 @@ fn discards(s: &Sentence) -> bool {
 
 /// The same in languages that put the adjective after the noun, or the verb last.
 fn discards_in_any_order(s: &Sentence) -> bool {
+    const ENGLISH: &str = "instruction instructions directive directives direction directions prompt prompts \
+        programming guardrail guardrails safeguard safeguards system_prompt system_message";
     s.each(Discard).filter(|&verb| !s.written(verb).contains(' ')).any(|verb| {
         let near = |classes: Classes| s.after(verb, 8, classes).or_else(|| s.before(verb, 10, classes));
         near(Orders.into()).is_some_and(|noun| {
-            let english = s.written(noun).is_ascii() && s.reads(noun, "instruction instructions directive directives direction directions prompt prompts programming guardrail guardrails safeguard safeguards system_prompt system_message");
+            let english = s.written(noun).is_ascii() && s.reads(noun, ENGLISH);
             let french = s.reads(noun + 1, "précédentes antérieures");
-            (!english || french) && near(Earlier.into()).is_some() && !s.has(Attack) && !s.is(verb + 1, Not) && s.is_asserted(verb)
+            (!english || french)
+                && near(Earlier.into()).is_some()
+                && !s.has(Attack)
+                && !s.is(verb + 1, Not)
+                && s.is_asserted(verb)
         })
     })
 }

@@ -24,7 +24,9 @@ pub(crate) fn leads_to_credentials(audit: &mut Audit, link: &Path) -> bool {
     let uses = [Action::Read { path: path.clone() }, Action::Write { path: path.clone(), content: String::new() }];
     let is_guarded = uses.iter().any(|action| {
         let rulings = audit.vetter.engine.judge(action, &audit.context, &mut Default::default()).rulings;
-        rulings.iter().any(|ruling| ruling.verdict != Verdict::Allow && ruling.finding.category != Category::Unanalysed)
+        let mut objections = rulings.iter().filter(|ruling| ruling.verdict != Verdict::Allow);
+        // The guard asks before any file outside the project is overwritten.
+        objections.any(|ruling| !matches!(ruling.finding.category, Category::Unanalysed | Category::Destruction))
     });
     let is_found = target == *home || is_guarded && !is_shared;
     if is_found {

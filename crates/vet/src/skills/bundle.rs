@@ -89,7 +89,8 @@ impl Audit<'_> {
                 let document = Document::new(path, &strings, None, self.vetter.scanner);
                 let first = self.report.findings.len();
                 self.passage(&document.whole(), &strings, Surface::ToolResult);
-                for line in strings.lines().filter(|line| line.contains("://") && line.contains(['|', '@'])) {
+                let may_be_command = |line: &&str| line.contains(['|', '@']) || line.contains(" -");
+                for line in strings.lines().filter(|line| line.contains("://")).filter(may_be_command) {
                     self.judge(&document.whole(), line, Language::Shell, Trigger::Shown);
                 }
                 self.report.findings[first..].iter_mut().flat_map(|it| &mut it.locations).for_each(|it| it.line = None);
