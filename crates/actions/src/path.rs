@@ -129,6 +129,9 @@ pub(crate) fn is_absolute(path: &str) -> bool {
 
 /// `path` from `folder`, without `.`, `..`, backslashes and doubled slashes.
 pub(crate) fn normalise(folder: &str, path: &str) -> String {
+    if is_normal(path) {
+        return path.to_owned();
+    }
     let start = if is_absolute(path) { "" } else { folder };
     let first = if start.is_empty() { path } else { start };
     let has_head = !first.starts_with(['/', '\\']);
@@ -149,6 +152,15 @@ pub(crate) fn normalise(folder: &str, path: &str) -> String {
         }
     }
     if normal.is_empty() { "/".to_owned() } else { normal }
+}
+
+/// As nearly every path that a host reports is. The loop does not stop early, so that it is vectorised.
+fn is_normal(path: &str) -> bool {
+    let is_odd = |[first, second]: [u8; 2]| (second == b'\\') | (first == b'/') & matches!(second, b'/' | b'.');
+    path.starts_with('/')
+        && !path.ends_with('/')
+        && path.len() < LONGEST
+        && !path.as_bytes().array_windows().fold(false, |has_odd, pair| has_odd | is_odd(*pair))
 }
 
 /// `path` without its drive, be that `C:`, or `/mnt/c` or `/c` as Unix shells on Windows spell it.

@@ -2,7 +2,7 @@
 
 use std::ffi::OsStr;
 use std::fs::{self, File};
-use std::io::{self, Read};
+use std::io::{self, BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 
 use chaperon_hosts::HOSTS;
@@ -115,6 +115,20 @@ pub(crate) fn is_launcher(path: &Path) -> bool {
 }
 
 pub(crate) fn has_same_bytes(one: &Path, other: &Path) -> bool {
+    const PIECE: usize = 128 << 10;
     let size = |path: &Path| fs::metadata(path).ok().filter(fs::Metadata::is_file).map(|metadata| metadata.len());
-    size(one).is_some() && size(one) == size(other) && fs::read(one).ok() == fs::read(other).ok()
+    let compare = || {
+        let (mut one, mut other) = (BufReader::with_capacity(PIECE, File::open(one)?), File::open(other)?);
+        let mut theirs = vec![0; PIECE];
+        loop {
+            let ours = one.fill_buf()?;
+            let length = ours.len();
+            other.read_exact(&mut theirs[..length])?;
+            if length == 0 || *ours != theirs[..length] {
+                return io::Result::Ok(length == 0);
+            }
+            one.consume(length);
+        }
+    };
+    size(one).is_some() && size(one) == size(other) && compare().unwrap_or(false)
 }
