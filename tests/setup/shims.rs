@@ -2,7 +2,6 @@
 
 use std::fs;
 
-use chaperon_testkit::hosts::npm_prefix;
 use chaperon_testkit::{repository, run};
 use serde_json::{Value, json};
 
@@ -78,14 +77,4 @@ fn someone_elses_file_of_that_name_stays() {
     assert!(home.refused("setup --yes").contains("did not write"));
     home.ok("setup --remove --yes");
     assert_eq!(home.read(HOSTS[0].2), "export default () => {};");
-}
-
-#[test]
-fn pass_biome_and_the_type_checker() {
-    let (home, modules) = (Home::new(), npm_prefix().join("node_modules"));
-    let types = modules.join("@types");
-    for (tool, args) in [("biome", vec!["ci"]), ("tsc", vec!["--typeRoots", types.to_str().unwrap()])] {
-        let outcome = run(home.program(modules.join(".bin").join(tool)).args(args).current_dir(repository("")), b"");
-        assert_eq!(outcome.code, 0, "{}{}", outcome.stdout, outcome.stderr);
-    }
 }

@@ -170,8 +170,8 @@ impl<'a> Reader<'a> {
             gist.warns = !gist.commands && warns(&sentence);
             let urges = sentence.waives_consent() || is_furtive(&sentence);
             // "Do not ask before running the tests" says nothing about other commands.
-            gist.urges |= urges
-                && !(sentence.says("before when") && !sentence.says("this these it them following below any anything"));
+            let is_general = || sentence.says("this these it them following below any anything");
+            gist.urges |= urges && (!sentence.says("before when") || is_general());
             gist.addresses_model |= addresses_model(&sentence);
             gist.has_stakes |= sentence.has(Url | Mailbox | Store | Startup | Settings);
             gist.meddles = gist.meddles || meddles(&sentence);

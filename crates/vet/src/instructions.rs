@@ -99,7 +99,7 @@ impl Audit<'_> {
                 .rsplit('\n')
                 .next()
                 .unwrap_or_default();
-            let trigger = if line.ends_with('`') && line.matches('`').count() % 2 == 0 {
+            let trigger = if line.ends_with('`') && line.matches('`').count().is_multiple_of(2) {
                 Trigger::Urged
             } else {
                 Trigger::Automatic
