@@ -2,7 +2,7 @@
 
 use chaperon_testkit::Sandbox;
 
-use crate::measure::{COLUMNS, usage};
+use crate::measure::{COLUMNS, Job, in_turns};
 use crate::{Bench, heading, inputs, sandbox};
 
 pub fn run(bench: &Bench) {
@@ -39,9 +39,11 @@ pub fn run(bench: &Bench) {
 }
 
 /// Prints a row for each command line, whose output must hold the text beside it.
-pub fn time_each(sandbox: &Sandbox, jobs: &[(&str, &str)], runs: usize) {
-    for (line, expected) in jobs {
-        let command = sandbox.command(&line.split(' ').collect::<Vec<_>>());
-        usage(runs, &command, b"", expected).print(&format!("`{}`", line.trim_end_matches(" --format json")));
-    }
+pub fn time_each(sandbox: &Sandbox, lines: &[(&str, &str)], runs: usize) {
+    in_turns(runs, &Vec::from_iter(lines.iter().map(|(line, expected)| job(sandbox, line, expected))));
+}
+
+pub fn job<'a>(sandbox: &Sandbox, line: &str, expected: &'a str) -> Job<'a> {
+    let name = format!("`{}`", line.trim_end_matches(" --format json"));
+    (name, sandbox.command(&Vec::from_iter(line.split(' '))), expected)
 }

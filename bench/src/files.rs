@@ -4,7 +4,7 @@ use std::path::Path;
 
 use chaperon_testkit::Sandbox;
 
-use crate::measure::{COLUMNS, usage};
+use crate::measure::{COLUMNS, Job, in_turns};
 use crate::{Bench, commands, heading, inputs, sandbox, tirith};
 
 pub fn run(bench: &Bench) {
@@ -20,7 +20,7 @@ pub fn run(bench: &Bench) {
             sandbox.write(format!("skills/skill-{number}/SKILL.md"), front + page);
             sandbox.write(format!("skills/skill-{number}/scripts/run.py"), format!("# {number}\n{}", sources[0]));
         }
-        skills(&sandbox, &sandbox.home.join("skills"), &format!("{count} generated skills"));
+        in_turns(5, &[skills(&sandbox, &sandbox.home.join("skills"), &format!("{count} generated skills"))]);
     }
     let sandbox = sandbox();
     sandbox.copy_captures();
@@ -28,13 +28,13 @@ pub fn run(bench: &Bench) {
 }
 
 fn beside_tirith(sandbox: &Sandbox, folder: &Path, name: &str) {
-    skills(sandbox, folder, name);
     let mut scan = sandbox.program(tirith());
     scan.args(["scan", "--format", "json"]).arg(folder).env("TIRITH_OFFLINE", "1");
-    usage(3, &scan, b"", "{").print(&format!("tirith on {name}"));
+    in_turns(5, &[skills(sandbox, folder, name), (format!("tirith on {name}"), scan, "{")]);
 }
 
-fn skills(sandbox: &Sandbox, folder: &Path, name: &str) {
+fn skills(sandbox: &Sandbox, folder: &Path, name: &str) -> Job<'static> {
     let mut command = sandbox.command(&["skills", "--format", "json", "--fail-on", "never"]);
-    usage(5, command.arg(folder), b"", "\"label\"").print(&format!("`skills` on {name}"));
+    command.arg(folder);
+    (format!("`skills` on {name}"), command, "\"label\"")
 }

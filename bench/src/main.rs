@@ -45,6 +45,7 @@ struct Bench {
 enum Part {
     Hook,
     History,
+    Stores,
     Files,
     Gateway,
     Commands,
@@ -56,6 +57,7 @@ fn main() {
         match part {
             Part::Hook => hook::run(&bench),
             Part::History => history::run(&bench),
+            Part::Stores => history::other_stores(&bench),
             Part::Files => files::run(&bench),
             Part::Gateway => gateway::run(),
             Part::Commands => commands::run(&bench),

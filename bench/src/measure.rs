@@ -22,20 +22,39 @@ impl Usage {
     }
 }
 
-/// The medians of `runs` runs, of which each must print `expected` and not exit with 2.
+/// A row of a table: its name, its command, and text that the output must hold.
+pub type Job<'a> = (String, Command, &'a str);
+
+/// Prints a row for each job. They take turns, so that a machine whose speed drifts treats all alike.
+pub fn in_turns(runs: usize, jobs: &[Job<'_>]) {
+    let round = || Vec::from_iter(jobs.iter().map(|(_, command, expected)| once(command, b"", expected)));
+    let rounds = Vec::from_iter(std::iter::repeat_with(round).take(runs));
+    for (index, (name, ..)) in jobs.iter().enumerate() {
+        median(rounds.iter().map(|round| round[index]).collect()).print(name);
+    }
+}
+
+/// The medians of `runs` runs.
 pub fn usage(runs: usize, command: &Command, input: &[u8], expected: &str) -> Usage {
+    median((0..runs).map(|_| once(command, input, expected)).collect())
+}
+
+/// The run must print `expected`, and not exit with 2.
+fn once(command: &Command, input: &[u8], expected: &str) -> Usage {
     let mut measured = Command::new(built("usage"));
     measured.arg(command.get_program()).args(command.get_args()).current_dir(command.get_current_dir().unwrap());
     measured.env_clear().envs(command.get_envs().filter_map(|(name, value)| Some((name, value?))));
-    let once = |_| {
-        let (_, output) = call(&mut measured, input);
-        let [stdout, stderr] = [&output.stdout, &output.stderr].map(|bytes| String::from_utf8_lossy(bytes));
-        assert!(output.status.code() != Some(2) && stdout.contains(expected), "{command:?}: {stdout:.2000}{stderr}");
-        stderr.lines().last().unwrap().split(' ').map(|figure| figure.parse().unwrap()).collect()
-    };
-    let runs: Vec<Vec<f64>> = (0..runs).map(once).collect();
-    let [wall, cpu, memory] = [0, 1, 2].map(|index| quantile(runs.iter().map(|run| run[index]).collect(), 0.5));
+    let (_, output) = call(&mut measured, input);
+    let [stdout, stderr] = [&output.stdout, &output.stderr].map(|bytes| String::from_utf8_lossy(bytes));
+    assert!(output.status.code() != Some(2) && stdout.contains(expected), "{command:?}: {stdout:.2000}{stderr}");
+    let mut figures = stderr.lines().last().unwrap().split(' ').map(|figure| figure.parse().unwrap());
+    let [wall, cpu, memory] = std::array::from_fn(|_| figures.next().unwrap());
     Usage { wall, cpu, memory }
+}
+
+fn median(runs: Vec<Usage>) -> Usage {
+    let of = |figure: fn(&Usage) -> f64| quantile(runs.iter().map(figure).collect(), 0.5);
+    Usage { wall: of(|run| run.wall), cpu: of(|run| run.cpu), memory: of(|run| run.memory) }
 }
 
 /// One whole process as a host starts it, in seconds. The program must read its input before it writes much.
