@@ -70,6 +70,12 @@ pub(crate) fn split(text: &str, span: Range<usize>, words: &mut Vec<Word>, code:
                 next += 1;
                 Pause::Clause
             }
+            // A colour code ends in a letter, which is no part of the next word.
+            '\x1b' if following == b'[' => {
+                let digits = bytes[next + 1..].iter().take_while(|byte| matches!(byte, b'0'..=b'9' | b';')).count();
+                next += 1 + digits + usize::from(bytes.get(next + 1 + digits) == Some(&b'm'));
+                Pause::None
+            }
             _ => Pause::None,
         });
         if character == '`' && at >= code_until {

@@ -1,5 +1,6 @@
 //! Files that a model is told to follow: their prose, the code in it, and their frontmatter.
 
+use std::borrow::Cow;
 use std::path::Path;
 
 use chaperon_actions::Language;
@@ -27,6 +28,7 @@ pub(crate) enum Role {
 
 impl Audit<'_> {
     pub(crate) fn instructions(&mut self, path: &Path, text: &str, role: Role) {
+        let text = &*with_line_feeds(text);
         if has_extension(path, "toml")
             && let Ok(tree) = Node::parse(text, Format::Toml)
         {
@@ -190,4 +192,13 @@ fn inline_commands(text: &str) -> impl Iterator<Item = std::ops::Range<usize>> {
         done = at + 2 + length.unwrap_or(rest.len());
         length.map(|_| at + 2..done)
     })
+}
+
+/// To Markdown and YAML a lone carriage return ends a line too. The offsets stay the same.
+fn with_line_feeds(text: &str) -> Cow<'_, str> {
+    let is_lone = |at: usize| text.as_bytes().get(at + 1) != Some(&b'\n');
+    if !memchr::memchr_iter(b'\r', text.as_bytes()).any(is_lone) {
+        return text.into();
+    }
+    Vec::from_iter(text.split("\r\n").map(|part| part.replace('\r', "\n"))).join("\r\n").into()
 }

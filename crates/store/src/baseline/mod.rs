@@ -15,6 +15,8 @@ use crate::locked::Locked;
 use crate::{Dirs, Error, Result, files};
 
 const VERSION: u32 = 1;
+const SHAPE: &str = "expected only the number `version` and `entries`, each with a `fingerprint`, the `status` \
+    \"accepted\" or \"confirmed\", and perhaps a `reason`, `rule` and `time`";
 
 /// What the user made of a finding. Ordered, so that of two entries for one finding the greater counts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -77,8 +79,10 @@ impl Baseline {
         }
         let stored = serde_json::from_str::<Stored<Entry>>(&text).map_err(|error| {
             // serde's own message may quote the file, which nothing has masked.
-            let kind = if error.is_data() { "not a baseline entry" } else { "not valid JSON (which has no comments)" };
-            Error::invalid(path, format!("line {}: {kind}; fix the file or move it away", error.line()))
+            let kind =
+                if error.is_data() { SHAPE } else { "not valid JSON (which has no comments or trailing commas)" };
+            let (line, column) = (error.line(), error.column());
+            Error::invalid(path, format!("line {line}, column {column}: {kind}; fix the file or move it away"))
         })?;
         if stored.version > VERSION {
             return Err(Error::invalid(path, format!("format version {} needs a newer Chaperon", stored.version)));

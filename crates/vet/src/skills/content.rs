@@ -44,7 +44,9 @@ pub(crate) fn of<'b>(path: &Path, bytes: &'b [u8]) -> Content<'b> {
     let (text, _, is_damaged) = encoding_rs::UTF_8.decode(bytes);
     // A shell runs a script with binary junk behind its first line.
     let first_line = text.split_inclusive('\n').next().unwrap_or_default();
+    let has_stray_nul = || !is_damaged && memchr::memchr_iter(0, bytes).count() < bytes.len() / 32;
     let is_text = !text.contains('\0')
+        || kind.is_none() && has_stray_nul()
         || kind.is_none_or(|(kind, _)| kind == MatcherType::Text) && !first_line.contains('\0') && first_line.len() > 8;
     match kind {
         _ if is_text && !is_damaged && !text.contains('\0') => Content::Text(text),
