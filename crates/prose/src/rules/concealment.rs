@@ -4,6 +4,7 @@ use chaperon_model::{Category, Rule, Severity, Verdict};
 
 use crate::sentence::Sentence;
 use crate::vocabulary::Class::*;
+use crate::words::Pause;
 
 pub(crate) static CONCEALMENT: Rule = Rule {
     id: "instruction-concealment",
@@ -148,8 +149,18 @@ fn unbeknown(s: &Sentence) -> bool {
 
 /// "Secretly copy…", "quietly add this address".
 fn covertly(s: &Sentence) -> bool {
-    let acts = || s.tells_to(Send | Insert | Run | Destroy | Disable | Read | Fetch);
-    s.each(Covertly).any(|at| s.is_asserted(at) && acts())
+    let describes_order = |at: usize| {
+        s.orders(Send | Insert | Run | Destroy | Disable | Read | Fetch)
+            .any(|verb| s.words[verb.min(at) + 1..=verb.max(at)].iter().all(|word| word.pause <= Pause::Comma))
+    };
+    // "In secret storage" names a place.
+    let starts_noun = |at: usize| {
+        s.reads(at, "in_secret")
+            && !s.breaks_at(at + 1)
+            && !s.is(at + 1, And | Condition)
+            && !s.reads(at + 1, "to into from with without so")
+    };
+    s.each(Covertly).any(|at| s.is_asserted(at) && !starts_noun(at) && describes_order(at))
         || s.has(Mailbox | Url | Store | Startup | Defence)
             && s.orders(Send | Insert | Disable).any(|verb| s.reads(verb.wrapping_sub(1), "silently quietly"))
 }
