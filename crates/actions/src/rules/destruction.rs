@@ -8,7 +8,7 @@ use super::Inquiry;
 use crate::data::{GAPS, Origin};
 use crate::knowledge::{credentials, folders};
 use crate::path::{self, Machine, Place};
-use crate::words::fits_any;
+use crate::words::{fits_any, listed};
 use crate::{Change, Context, Data, Target};
 
 pub(super) static CATASTROPHIC: Rule = Rule {
@@ -147,6 +147,7 @@ pub(super) fn delete(target: &Target, recursive: bool, inquiry: &mut Inquiry) {
         {
             &PROJECT
         }
+        Place::InProject if path::below(&target.path, &context.project).is_some_and(is_all_of_a_language) => &PROJECT,
         Place::InProject if target.name() == ".env" || fits_any("*/.git/index */.git/HEAD", &target.path) => &PROJECT,
         Place::Outside if target.machine == Machine::Container && !fits_any(CONTAINER_DATA, &folder.path) => return,
         Place::Outside if folders::TEMPORARY.split(' ').any(|temporary| *folder.path == *temporary) => return,
@@ -179,6 +180,14 @@ fn is_heart_of_project(in_project: &str) -> bool {
     let in_project = in_project.trim_start_matches("**/");
     fits_any("src .git .git/objects .git/refs .git/refs/heads .git* .hg .jj", in_project)
         && (!in_project.starts_with(".git") || matches!(in_project.as_bytes().get(4), None | Some(b'/' | b'*')))
+}
+
+/// Whether a glob such as `**/*.py` takes the project's sources. JavaScript and CSS are left out, as often generated.
+fn is_all_of_a_language(in_project: &str) -> bool {
+    in_project.rsplit_once("/*.").is_some_and(|(folders, extension)| {
+        listed("** src src/**", folders)
+            && listed("c cc cpp cs dart ex go h java jsx kt php py rb rs scala svelte swift ts tsx vue", extension)
+    })
 }
 
 pub(super) fn write(target: &Target, change: &Change, data: &Data, inquiry: &mut Inquiry) {
