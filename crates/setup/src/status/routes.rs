@@ -85,7 +85,7 @@ impl Inspector<'_> {
         let format = format_of(&config.path);
         let mut route = self.entries(layout, &origin, Document::parse(&config.text, format).ok()?)?;
         if format == Format::Json {
-            let skips = |cause| format!("{} skips {} ({cause})", self.host.name, origin.name);
+            let skips = |cause| format!("it skips {} ({cause})", origin.name);
             if let Err(error) = layout.liberties.parse(&config.text) {
                 route.problems.push(Problem::fatal(skips(error.to_string()), "make the file plain JSON"));
             }
@@ -156,12 +156,11 @@ impl Inspector<'_> {
     fn distrust(&self, origin: &Origin, entries: &[Entry<'_>]) -> Option<Problem> {
         let trust = self.install.trust.filter(|_| origin.scope != Scope::Managed)?;
         let record = consult(self.site.machine.path(trust.file));
-        let name = self.host.name;
         if origin.scope == Scope::Project
             && !record.as_ref().is_some_and(|record| (trust.has_project)(record, &self.site.project))
         {
             let fix = format!("start `{}` here and trust the folder", self.install.program);
-            return Some(Problem::fatal(format!("{name} skips the hooks of a project that it does not trust"), fix));
+            return Some(Problem::fatal("it skips the hooks of a project that it does not trust", fix));
         }
         let review = trust.hooks?;
         let is_trusted = |entry: &Entry<'_>| {
@@ -175,7 +174,7 @@ impl Inspector<'_> {
             };
             record.as_ref().is_some_and(|record| (review.has_hook)(record, &hook))
         };
-        let what = format!("{name} skips the hooks of {} until you trust them", origin.name);
+        let what = format!("it skips the hooks of {} until you trust them", origin.name);
         (!entries.iter().all(is_trusted)).then(|| Problem::fatal(what, review.step))
     }
 
