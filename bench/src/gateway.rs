@@ -12,16 +12,17 @@ use crate::measure::{quantile, time};
 use crate::{built, heading, peer, row, sandbox};
 
 /// What `bench-gateway` reports, and the unit of each.
-const FIGURES: [(&str, &str); 5] = [
+const FIGURES: [(&str, &str); 6] = [
     ("startup_ms", "ms"),
     ("latency_p50_us", "µs"),
     ("latency_p99_us", "µs"),
+    ("own_rss_after_calls_mb", "MB"),
     ("result_1mb_p50_ms", "ms"),
     ("own_peak_rss_mb", "MB"),
 ];
 
 pub fn run() {
-    heading("The gateway", &["Path", "Start-up", "Call", "Call, p99", "1 MB result", "Own peak memory"]);
+    heading("The gateway", &["Path", "Start-up", "Call", "Call, p99", "Memory", "1 MB result", "Memory by then"]);
     let paths: [(&str, Option<PathBuf>); 3] =
         [("Direct", None), ("Chaperon", Some(built("chaperon"))), ("skynt", Some(peer("venv/bin/skynt")))];
     let rounds: Vec<_> = (0..5).map(|_| paths.each_ref().map(|(_, gateway)| relay(gateway.as_ref()))).collect();
