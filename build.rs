@@ -1,4 +1,4 @@
-//! Links the release binary statically on Linux with glibc, as a position-independent executable.
+//! Links the release binary for a quick start on Linux with glibc: statically, and with the hot code in one place.
 //!
 //! The guard starts before every action, and the dynamic loader would be a third of its run time. The usual
 //! `-C target-feature=+crt-static` cannot be set from a manifest, breaks procedural macros when set in
@@ -29,7 +29,25 @@ fn main() -> io::Result<()> {
         // Every start reads the whole table, which this shrinks from most of a megabyte to a few pages.
         println!("cargo::rustc-link-arg-bins=-Wl,-z,pack-relative-relocs");
     }
+    if has_default_linker() {
+        let script = scripts.join("hot-functions.ld");
+        fs::write(&script, hot_functions_first())?;
+        println!("cargo::rustc-link-arg-bins=-T{}", script.display());
+    }
     Ok(())
+}
+
+/// The kernel maps code 64 KB at a time, so scattered functions cost the hook a tenth of its time and the gateway a
+/// third of its memory. A name that is out of date matches nothing, and does no harm.
+fn hot_functions_first() -> String {
+    let names = include_str!("bench/hot-functions.txt").lines();
+    let sections: String = names.flat_map(|name| ["*(.text*.", name, "*)\n"]).collect();
+    format!("SECTIONS {{ .text.hot : {{\n{sections}}} }} INSERT BEFORE .text;\n")
+}
+
+/// GNU ld and lld can add to their own layout from a script. mold and gold cannot.
+fn has_default_linker() -> bool {
+    variable("RUSTC_LINKER").is_empty() && !variable("CARGO_ENCODED_RUSTFLAGS").contains("link")
 }
 
 fn variable(name: &str) -> String {
