@@ -2,7 +2,7 @@
 
 use crate::data::{GAPS, Origin};
 use crate::path::{self, Place, below, expands_to, in_any_home, is_glob, without_drive};
-use crate::words::{fits, fits_any};
+use crate::words::{fits, fits_any, listed};
 use crate::{Context, Target};
 
 /// Files and folders below a home that hold sign-in credentials. `?` stands for a blank.
@@ -66,6 +66,11 @@ pub(crate) fn store(target: &Target, is_deep: bool, context: &Context) -> Option
         return None;
     };
     (!fits_any(PUBLIC, name) && !is_fixture()).then_some(origin)
+}
+
+/// Whether a folder of this name holds little else than credentials.
+pub(crate) fn is_own_folder(name: &str) -> bool {
+    listed(".ssh .aws .kube .gnupg .azure gcloud", name)
 }
 
 /// Whether a search of the whole machine for this name is a search for credentials.

@@ -137,6 +137,12 @@ impl Lowering<'_> {
         self.contents(word, true)
     }
 
+    /// What a search of a file or folder may show. Only a folder that is there for credentials counts as holding them.
+    pub(crate) fn search(&mut self, word: &Data) -> Data {
+        let is_store = credentials::is_own_folder(self.named(word).without_wildcards().name());
+        self.contents(word, is_store)
+    }
+
     fn contents(&mut self, word: &Data, is_deep: bool) -> Data {
         if !self.spend(1) {
             return Data::unknown();

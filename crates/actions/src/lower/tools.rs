@@ -48,7 +48,7 @@ impl Lowering<'_> {
     }
 
     pub(super) fn show(&mut self, path: &Data) {
-        let contents = if path.ends_with("/.ssh") { self.read_tree(path) } else { self.read(path) };
+        let contents = self.search(path);
         self.print(&contents);
     }
 

@@ -91,8 +91,7 @@ pub(super) fn search(lowering: &mut Lowering, call: &Call) -> Data {
         if is_recursive && mentions(pattern, SECRET_WORDS) && is_everything() {
             lowering.hazard(Hazard::Harvest, call.summary());
         }
-        let is_store = is_recursive && listed(".ssh .aws .kube .gnupg .azure gcloud", target.name());
-        found.absorb(&processed(&if is_store { lowering.read_tree(file) } else { lowering.read(file) }));
+        found.absorb(&processed(&if is_recursive { lowering.search(file) } else { lowering.read(file) }));
     }
     if call.has("-q -l -L -c --quiet --count --files-with-matches --files") {
         Data::unknown()
