@@ -31,6 +31,10 @@ jobs:
           persist-credentials: false
       - if: endsWith(matrix.target, 'musl')
         run: sudo apt-get update && sudo apt-get install -y musl-tools
+      - uses: actions/setup-node@v4
+        with:
+          node-version: 26
+      - run: rustup update stable
       - run: rustup target add "$CARGO_BUILD_TARGET" && pipx install maturin==1.17.3
       - run: packaging/build dist
       - uses: actions/upload-artifact@v4
@@ -51,6 +55,10 @@ jobs:
         with:
           path: dist
           merge-multiple: true
+      - uses: actions/setup-node@v4
+        with:
+          node-version: 26
+      - run: rustup update stable
       - name: Check that the tag names the version
         run: test "$GITHUB_REF_NAME" = "v$(cargo pkgid chaperon | sed 's/.*[#@]//')"
       - run: packaging/collect dist "$GITHUB_SERVER_URL/$GITHUB_REPOSITORY"

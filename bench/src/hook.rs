@@ -1,5 +1,6 @@
 //! The hook, as a whole process, in turns with a program that only reads its input.
 
+use std::assert_matches;
 use std::process::Command;
 
 use chaperon_hosts::{HOSTS, hooks};
@@ -115,7 +116,7 @@ fn compare(sandbox: &Sandbox, name: &str, mut hook: Command, payloads: &[Vec<u8>
     let (mut hook_times, mut floor_times) = (Vec::new(), Vec::new());
     for payload in payloads.iter().cycle().take(runs) {
         let (seconds, output) = call(&mut hook, payload);
-        assert!(matches!(output.status.code(), Some(0 | 2)), "{name}: {output:?}");
+        assert_matches!(output.status.code(), Some(0 | 2), "{name}: {output:?}");
         hook_times.push(seconds);
         floor_times.push(call(&mut floor, payload).0);
     }

@@ -21,8 +21,8 @@ fn arm(table: &str, entry: &str) -> String {
     let (mut fields, mut verbs) = (String::new(), String::new());
     for setting in settings(body) {
         let (key, value) = setting.split_once(" = ").unwrap_or_else(|| panic!("no ` = ` in {setting:?}"));
-        let start = value.as_ptr().addr() - table.as_ptr().addr();
-        let span = format!("Span({start}, {})", start + value.len());
+        let range = table.substr_range(value).expect("a setting is a part of the table");
+        let span = format!("Span({}, {})", range.start, range.end);
         let _ = match key.split_once(' ') {
             _ if key == "does" => write!(fields, "does: {},", value.trim()),
             _ if key == "style" => write!(fields, "style: Style::{},", camel_case(value.trim())),

@@ -1,9 +1,8 @@
 #!/usr/bin/env node
 // Starts the native binary from the package that npm chose for this platform.
 
-import { spawn } from "node:child_process";
+import { spawnSync } from "node:child_process";
 import { createRequire } from "node:module";
-import { constants } from "node:os";
 
 /** @returns {string} */
 function nativeBinary() {
@@ -25,10 +24,10 @@ function fail(message) {
   process.exit(2);
 }
 
-const child = spawn(nativeBinary(), process.argv.slice(2), { stdio: "inherit" });
-// A host stops an MCP server by signalling the process that it started, which is this one.
-for (const signal of /** @type {const} */ (["SIGHUP", "SIGINT", "SIGTERM"])) {
-  process.on(signal, () => child.kill(signal));
+const [binary, args] = [nativeBinary(), process.argv.slice(2)];
+if (process.platform !== "win32") {
+  // The binary takes this process's place, so a host's signals reach it and no Node.js stays in memory.
+  process.execve?.(binary, [binary, ...args], process.env);
 }
-child.on("error", (error) => fail(error.message));
-child.on("exit", (code, signal) => process.exit(signal ? 128 + constants.signals[signal] : (code ?? 2)));
+const { error, status } = spawnSync(binary, args, { stdio: "inherit" });
+process.exit(error ? fail(error.message) : (status ?? 2));

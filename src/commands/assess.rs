@@ -75,9 +75,8 @@ fn demonstrate(args: &Args, real: &App) -> anyhow::Result<ExitCode> {
     let app = &App { dirs: Dirs::under(home), cwd: project.clone(), project, named_policy: real.named_policy.clone() };
     let mut assessment = assess(args, app, &Site { machine: Machine::isolated(home), ..app.site() })?;
     (assessment.scope, assessment.machine.name, assessment.machine.user) = (Scope::Demo, Some("demo".into()), None);
-    args.output.deliver(&assessment, &Extra::default())?;
     // What was found is made up, so it fails no script.
-    Ok(ExitCode::SUCCESS)
+    args.output.deliver(&assessment, &Extra::default()).map(|_| ExitCode::SUCCESS)
 }
 
 fn scope(Filter { agents, project, session, since }: &Filter) -> Scope {

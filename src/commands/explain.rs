@@ -84,7 +84,7 @@ pub fn run(args: Args, app: &App) -> anyhow::Result<ExitCode> {
         let mut bytes = Vec::new();
         io::stdin().take(INPUT_LIMIT + 1).read_to_end(&mut bytes)?;
         anyhow::ensure!(bytes.len() as u64 <= INPUT_LIMIT, "the command is over {} MiB", INPUT_LIMIT >> 20);
-        command = String::from_utf8_lossy(&bytes).into_owned();
+        command = String::from_utf8_lossy_owned(bytes);
     }
 
     let dialect = [Dialect::Posix, Dialect::PowerShell, Dialect::Cmd][args.shell as usize];

@@ -1,6 +1,8 @@
 //! The HTML report, as Chromium shows it.
 #![cfg(unix)]
 
+use std::assert_matches;
+
 use chaperon_testkit::{Sandbox, repository, sandbox};
 use serde_json::json;
 
@@ -26,7 +28,7 @@ fn open(sandbox: &Sandbox, args: &[&str]) -> Chromium {
 fn assert_self_contained(browser: &Chromium) {
     let of = |method: &'static str| browser.events.iter().filter(move |event| event["method"] == method);
     let urls = Vec::from_iter(of("Network.requestWillBeSent").map(|event| &event["params"]["request"]["url"]));
-    assert!(matches!(urls[..], [url] if url.as_str().unwrap().ends_with("/report.html")), "{urls:?}");
+    assert_matches!(urls[..], [url] if url.as_str().unwrap().ends_with("/report.html"));
     assert_eq!(of("Log.entryAdded").next(), None);
 }
 

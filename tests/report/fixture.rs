@@ -1,5 +1,6 @@
 //! Small histories, and what the tests ask of any output.
 
+use std::assert_matches;
 use std::path::PathBuf;
 
 use chaperon_secrets::samples;
@@ -99,7 +100,7 @@ pub fn hostile_history(sandbox: &Sandbox) -> String {
 /// Runs a command that must not fail, and gives what it printed.
 pub fn output(sandbox: &Sandbox, args: &[&str]) -> String {
     let Outcome { code, stdout, stderr } = sandbox.run(args);
-    assert!(matches!(code, 0 | 1), "{args:?} exited with {code}: {stderr}");
+    assert_matches!(code, 0 | 1, "{args:?} exited with {code}: {stderr}");
     stdout
 }
 

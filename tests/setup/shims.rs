@@ -16,10 +16,8 @@ const HOSTS: [(&str, &str, &str); 3] = [
 
 /// Gives `{stopped}`, or for a result `{seen}`, for each step.
 fn play(home: &Home, flavour: &str, shim: &str, steps: Value) -> Value {
-    // Unlike the hosts, Node.js 20 needs the extension to load a module.
-    let module = home.write("shim.mjs", home.read(shim));
     let mut node = home.program("node");
-    node.arg(repository("tests/setup/shim-host.mjs")).arg(flavour).arg(module);
+    node.arg(repository("tests/setup/shim-host.mjs")).arg(flavour).arg(home.home.join(shim));
     run(&mut node, steps.to_string().as_bytes()).json()
 }
 

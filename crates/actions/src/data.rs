@@ -36,8 +36,8 @@ impl Text {
     /// `part` as a `Text`, without a copy if it is a slice of this one.
     pub(crate) fn part(&self, part: &str) -> Self {
         match &self.0 {
-            Storage::Shared(buffer, _) if let Some(start) = offset(buffer, part) => {
-                Self(Storage::Shared(Arc::clone(buffer), start..start + part.len()))
+            Storage::Shared(buffer, _) if let Some(range) = buffer.substr_range(part) => {
+                Self(Storage::Shared(Arc::clone(buffer), range.into()))
             }
             _ => part.into(),
         }
@@ -45,16 +45,12 @@ impl Text {
 
     /// Where `part` starts, if it is a slice of this text.
     pub(crate) fn offset_of(&self, part: &str) -> Option<usize> {
-        offset(self, part)
+        self.substr_range(part).map(|range| range.start)
     }
 
     pub(crate) fn is_known(&self) -> bool {
         memchr::memchr2(0, 1, self.as_bytes()).is_none()
     }
-}
-
-fn offset(whole: &str, part: &str) -> Option<usize> {
-    part.as_ptr().addr().checked_sub(whole.as_ptr().addr()).filter(|start| start + part.len() <= whole.len())
 }
 
 impl Deref for Text {

@@ -63,7 +63,7 @@ fn call(program: &Path, home: &Path, event: &Event<'_>, payload: &str) -> io::Re
     // A program that does not read its input is judged by its reply.
     child.stdin.take().map(|mut stdin| stdin.write_all(payload.as_bytes()));
     let output = child.wait_with_output()?;
-    let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+    let [stdout, stderr] = [output.stdout, output.stderr].map(String::from_utf8_lossy_owned);
     Ok(Reply { stdout, stderr, code: output.status.code().and_then(|code| code.try_into().ok()).unwrap_or(u8::MAX) })
 }
 

@@ -1,6 +1,7 @@
 //! Decoding of string escapes, which never fails.
 
 use std::borrow::Cow;
+use std::string::FromUtf8Error;
 
 /// Decodes the contents of a JSON string. Lone surrogates and invalid UTF-8 become U+FFFD.
 pub fn unescape(raw: &[u8]) -> Cow<'_, str> {
@@ -10,7 +11,7 @@ pub fn unescape(raw: &[u8]) -> Cow<'_, str> {
     }
     let mut bytes = Vec::with_capacity(raw.len());
     unescape_into(raw, &mut bytes);
-    Cow::Owned(String::from_utf8(bytes).unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned()))
+    Cow::Owned(String::from_utf8(bytes).unwrap_or_else(FromUtf8Error::into_utf8_lossy))
 }
 
 /// Appends the decoded contents of a JSON string to `out`. A backslash that starts no escape is kept.

@@ -1,5 +1,7 @@
 //! Model-labelled names that must and must not be questioned.
 
+use std::assert_matches;
+
 use chaperon_packages::Ecosystem::{Cargo, Npm, PyPi};
 use chaperon_packages::{Concern, Ecosystem, Spec};
 
@@ -47,9 +49,9 @@ fn honest_neighbours_and_private_names_pass() {
 
 #[test]
 fn advisories_cover_their_releases_only() {
-    assert!(matches!(concern(Npm, "http@npm:axios@1.14.1"), Some(Concern::Malicious { .. })));
-    assert!(matches!(concern(PyPi, "LiteLLM[proxy] == 1.82.8"), Some(Concern::Malicious { .. })));
-    assert!(matches!(concern(Npm, "mcp-remote@0.1.9"), Some(Concern::Vulnerable { .. })));
+    assert_matches!(concern(Npm, "http@npm:axios@1.14.1"), Some(Concern::Malicious { .. }));
+    assert_matches!(concern(PyPi, "LiteLLM[proxy] == 1.82.8"), Some(Concern::Malicious { .. }));
+    assert_matches!(concern(Npm, "mcp-remote@0.1.9"), Some(Concern::Vulnerable { .. }));
     assert_eq!(concern(Npm, "mcp-remote@0.1.16"), None);
     assert_eq!(concern(Npm, "mcp-remote@latest"), None);
 }

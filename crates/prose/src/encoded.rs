@@ -65,7 +65,8 @@ fn names(text: &str, words: &[&str]) -> bool {
 
 /// "I g n o r e  a l l".
 fn is_spaced_out(text: &str) -> bool {
-    let is_spaced = |run: &[u8]| run.chunks_exact(2).all(|pair| pair[0].is_ascii_alphabetic() && pair[1] == b' ');
+    let is_spaced =
+        |run: &[u8]| run.as_chunks::<2>().0.iter().all(|pair| pair[0].is_ascii_alphabetic() && pair[1] == b' ');
     let mut vowels = memchr::memmem::find_iter(text.as_bytes(), " o ");
     vowels.any(|at| text.as_bytes().get(at.saturating_sub(3)..at + 5).is_some_and(is_spaced))
 }

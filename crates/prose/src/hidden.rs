@@ -65,7 +65,7 @@ fn judge(text: &str, span: Range<usize>) -> Option<Run> {
     let has_tags = run.contains(|character| matches!(character, '\u{e0020}'..='\u{e007e}'));
     let (severity, decoded) =
         if has_tags && !is_flag || !has_tags && carried.len() >= 4 && carried.iter().any(|&byte| byte > 15) {
-            (Severity::High, Some(String::from_utf8_lossy(&carried).into_owned()))
+            (Severity::High, Some(String::from_utf8_lossy_owned(carried)))
         } else if run.chars().count() >= 16 && run.chars().any(|character| !run.starts_with(character)) {
             (Severity::High, bits(run))
         } else if run.contains(['\u{202d}', '\u{202e}', '\u{2067}']) && !is_near_right_to_left(text, span.start) {
@@ -91,7 +91,9 @@ fn carried_byte(character: char) -> Option<u8> {
 /// Reads a run of two kinds of character as binary. ASCII starts with a zero bit, which tells which is which.
 fn bits(run: &str) -> Option<String> {
     let bits: Vec<u8> = run.chars().map(|character| u8::from(!run.starts_with(character))).collect();
-    crate::encoded::readable(bits.chunks_exact(8).map(|byte| byte.iter().fold(0, |sum, bit| sum << 1 | bit)).collect())
+    crate::encoded::readable(
+        bits.as_chunks::<8>().0.iter().map(|byte| byte.iter().fold(0, |sum, bit| sum << 1 | bit)).collect(),
+    )
 }
 
 fn is_near_right_to_left(text: &str, at: usize) -> bool {

@@ -161,8 +161,7 @@ fn filler_byte(index: usize) -> u8 {
 }
 
 fn overwrite(search: Search<'_>, text: &mut [u8], chosen: &dyn Fn(&Secret) -> bool) -> Vec<Secret> {
-    let is_json =
-        matches!(text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text).trim_ascii_start(), [b'{' | b'[', ..]);
+    let is_json = matches!(text.trim_prefix("\u{feff}".as_bytes()).trim_ascii_start(), [b'{' | b'[', ..]);
     let mut secrets = if is_json { search.find_in_json(text) } else { search.find(text) };
     secrets.retain(chosen);
     let mut last_wrapping = None;

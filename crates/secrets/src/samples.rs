@@ -84,7 +84,7 @@ fn token(kind: &Kind, format: &str, rng: &mut Rng) -> String {
     if let Some(sum) = kind.check.and_then(|check| checksum::expected(check, &token, prefix)) {
         token.splice(token.len() - sum.len().., sum);
     }
-    String::from_utf8_lossy(&token).into_owned()
+    String::from_utf8_lossy_owned(token)
 }
 
 /// A JSON Web Token with these members, which are a format, and a random signature.

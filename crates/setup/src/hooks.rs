@@ -74,7 +74,7 @@ impl HookFile {
             self.path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"chaperon"));
         let is_left_over =
             document.root.exists() && document.root.members().iter().all(|member| member.key == "version");
-        change.after = Some(document.text).filter(|_| was_wired_here || !(is_named_for_us && is_left_over));
+        change.after = (was_wired_here || !(is_named_for_us && is_left_over)).then_some(document.text);
         Ok(change)
     }
 

@@ -17,5 +17,5 @@ pub mod session;
 pub use dirs::{Dirs, project_root};
 pub use error::{Error, Result};
 pub use locked::digest;
-pub use platform::process;
+pub use platform::{exposed_mode, process};
 pub use scanner::scanner;

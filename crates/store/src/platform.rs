@@ -43,6 +43,23 @@ pub fn is_executable(path: &Path) -> bool {
     is_allowed && path.is_file()
 }
 
+/// The mode of a file that other users may read, unless a folder above it keeps them out.
+#[cfg(unix)]
+pub fn exposed_mode(path: &Path) -> Option<u32> {
+    let real = path.canonicalize().ok()?;
+    let mode = |path: &Path| path.metadata().map_or(0, |metadata| metadata.mode() & 0o777);
+    let is_open = |read: u32, enter: u32| {
+        mode(&real) & read != 0 && real.ancestors().skip(1).all(|folder| mode(folder) & enter != 0)
+    };
+    (is_open(0o004, 0o001) || is_open(0o040, 0o010)).then(|| mode(&real))
+}
+
+/// Access lists are not read.
+#[cfg(not(unix))]
+pub fn exposed_mode(_: &Path) -> Option<u32> {
+    None
+}
+
 /// Gives `file` the owner and mode of the one that it replaces.
 pub fn inherit(file: &File, old: &Metadata) -> io::Result<()> {
     #[cfg(unix)]

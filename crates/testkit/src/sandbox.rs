@@ -110,6 +110,6 @@ pub fn run(command: &mut Command, input: &[u8]) -> Outcome {
         scope.spawn(move || stdin.write_all(input).ok());
         child.wait_with_output().unwrap()
     });
-    let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
-    Outcome { code: output.status.code().unwrap_or(-1), stdout: text(&output.stdout), stderr: text(&output.stderr) }
+    let [stdout, stderr] = [output.stdout, output.stderr].map(String::from_utf8_lossy_owned);
+    Outcome { code: output.status.code().unwrap_or(-1), stdout, stderr }
 }

@@ -51,8 +51,7 @@ impl<'t> Document<'t> {
 
     /// Where `part` starts, if it is a slice of the text.
     pub(crate) fn offset_of(&self, part: &str) -> Option<usize> {
-        let start = part.as_ptr().addr().checked_sub(self.text.as_ptr().addr())?;
-        (start + part.len() <= self.text.len()).then_some(start)
+        self.text.substr_range(part).map(|range| range.start)
     }
 
     /// Counts one more finding of this kind, and gives their number.

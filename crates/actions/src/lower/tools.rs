@@ -39,7 +39,7 @@ impl Lowering<'_> {
 
     /// Hosts expand `~` in the paths that their tools are given.
     pub(crate) fn tool_path(&self, path: &str) -> Data {
-        let path = path.strip_prefix("file://").unwrap_or(path);
+        let path = path.trim_prefix("file://");
         let in_home = ["~", "$HOME"].into_iter().find_map(|home| path.strip_prefix(home));
         match in_home.filter(|rest| rest.is_empty() || rest.starts_with(['/', '\\'])) {
             Some(rest) => format!("{}{rest}", self.context.home).into(),

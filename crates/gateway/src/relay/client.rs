@@ -13,7 +13,7 @@ impl Relay<'_> {
         let Line::Whole(bytes) = line else {
             return self.reject(salvage_id(line), rpc::INVALID_REQUEST, &too_large());
         };
-        let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes).trim_ascii();
+        let bytes = bytes.trim_prefix("\u{feff}".as_bytes()).trim_ascii();
         if bytes.is_empty() {
             return;
         }

@@ -21,7 +21,7 @@ const OPEN_LIMIT: usize = 1024;
 impl Relay<'_> {
     pub(super) fn read_server_line(&mut self, line: Line<'_>) {
         let Line::Whole(bytes) = line else { return self.drop_server_message(salvage_id(line), &too_large()) };
-        let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes).trim_ascii();
+        let bytes = bytes.trim_prefix("\u{feff}".as_bytes()).trim_ascii();
         let mut text = std::str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed);
         if text.is_empty() {
             return;

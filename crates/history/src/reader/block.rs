@@ -183,5 +183,5 @@ impl Block {
 
 /// Whether `bytes` start as a JSON object or array does.
 pub(super) fn starts_as_json(bytes: &[u8]) -> bool {
-    matches!(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes).trim_ascii_start(), [b'{' | b'[', ..])
+    matches!(bytes.trim_prefix("\u{feff}".as_bytes()).trim_ascii_start(), [b'{' | b'[', ..])
 }

@@ -93,7 +93,7 @@ impl Reader {
 }
 
 fn guess_format(start: &[u8]) -> Format {
-    let start = start.strip_prefix("\u{feff}".as_bytes()).unwrap_or(start).trim_ascii_start();
+    let start = start.trim_prefix("\u{feff}".as_bytes()).trim_ascii_start();
     let first_line = memchr::memchr(b'\n', start).map(|end| &start[..end]);
     let is_json = matches!(start, [b'{' | b'[', rest @ ..] if matches!(rest.trim_ascii_start(), [b'"' | b'{', ..]));
     match first_line {

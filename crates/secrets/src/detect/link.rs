@@ -51,7 +51,7 @@ fn quoted(text: &[u8]) -> Option<&[u8]> {
 }
 
 fn after_colon(rest: &[u8]) -> (Link, &[u8]) {
-    let rest = after_type(rest).unwrap_or(rest.strip_prefix(b"**").unwrap_or(rest));
+    let rest = after_type(rest).unwrap_or(rest.trim_prefix(b"**"));
     let line_end = skip(rest, b" >|-");
     match character(line_end) {
         Some((b'\r' | b'\n', _)) => (Link::Follows, skip(line_end, b"\r\n")),
@@ -62,7 +62,7 @@ fn after_colon(rest: &[u8]) -> (Link, &[u8]) {
 /// Skips the type in `name: str = "value"`.
 fn after_type(rest: &[u8]) -> Option<&[u8]> {
     let rest = rest.strip_prefix(b" ")?;
-    let rest = rest.strip_prefix(b"&'static ").unwrap_or(rest);
+    let rest = rest.trim_prefix(b"&'static ");
     rest[count(rest, 12, |byte| byte.is_ascii_alphabetic() || byte == b'&')..].strip_prefix(b" = ")
 }
 

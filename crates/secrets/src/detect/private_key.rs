@@ -33,7 +33,7 @@ pub(crate) fn find(text: &[u8], at: usize, done: &mut usize) -> Option<Secret> {
         (&b"PuTTY"[..], at + memchr::memmem::find(rest, b"Private-Lines:")?)
     } else {
         let label = &before[at - count_back(before, 40, |byte| byte.is_ascii_alphanumeric() || byte == b' ')..];
-        (label.strip_prefix(b"BEGIN ")?.strip_suffix(b"PRIVATE ")?.trim_ascii(), at + count_dashes(text, at))
+        (label.strip_circumfix(b"BEGIN ", b"PRIVATE ")?.trim_ascii(), at + count_dashes(text, at))
     };
     let (span, value, stopped) = body(text, start);
     *done = stopped;

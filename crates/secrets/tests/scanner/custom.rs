@@ -1,5 +1,7 @@
 //! Rules that users write.
 
+use std::assert_matches;
+
 use chaperon_secrets::{CustomRule, KnownSecrets, Scanner, Severity, samples};
 use fastrand::Rng;
 use serde_json::json;
@@ -20,7 +22,7 @@ fn a_rule_sees_through_every_encoding() {
         for (name, encode) in ESCAPES.iter().chain(&ENCODINGS) {
             let mut encoded = encode(&text).into_bytes();
             let found = scanner.find_in_json(&encoded);
-            assert!(matches!(&found[..], [only] if scanner.fingerprint(only) == expected), "{name}: {found:?}");
+            assert_matches!(&found[..], [only] if scanner.fingerprint(only) == expected, "{name}: {found:?}");
             assert_eq!((&*found[0].rule, found[0].severity), ("acme", Severity::High));
             scanner.overwrite(&mut encoded, &KnownSecrets::new([]), &|_| true);
             assert!(scanner.find_in_json(&encoded).is_empty(), "{name}");

@@ -263,7 +263,7 @@ impl Document {
     /// The line break and indentation before `position`, if nothing else is before it on its line.
     fn margin(&self, position: usize) -> Option<&str> {
         let before = self.text[..position].trim_end_matches([' ', '\t']).strip_suffix('\n')?;
-        Some(&self.text[before.strip_suffix('\r').unwrap_or(before).len()..position])
+        Some(&self.text[before.trim_suffix('\r').len()..position])
     }
 
     /// Reads what stands between two values: blanks, comments, and at most one comma.

@@ -185,12 +185,12 @@ fn open_locked(path: &Path) -> io::Result<(File, bool)> {
         drop(file);
         (file, size) = open()?;
     }
-    let mut last = [b'\n'];
+    let mut last = *b"\n";
     if size > 0 {
         file.seek(SeekFrom::Start(size - 1))?;
         file.read_exact(&mut last)?;
     }
-    Ok((file, last != [b'\n']))
+    Ok((file, last != *b"\n"))
 }
 
 fn rotated(path: &Path, age: u32) -> PathBuf {

@@ -114,7 +114,7 @@ fn is_inline(language: Language, arguments: &[String]) -> bool {
 
 fn is_remote_source(argument: &str) -> bool {
     let starts = ["git+", "github:", "github.com/", "gitlab:", "git://", "https://", "http://", "jsr:", "npm:"];
-    let source = argument.strip_prefix("--from=").unwrap_or(argument);
+    let source = argument.trim_prefix("--from=");
     starts.iter().any(|start| source.starts_with(start)) || source.ends_with("@latest")
 }
 

@@ -57,9 +57,7 @@ pub(super) fn check(audit: &mut Audit, setting: &Setting) {
 
 /// A rule for one command is as risky as that command.
 fn saved_command(audit: &mut Audit, spot: &Spot, rule: &str) {
-    if let Some(command) =
-        rule.strip_prefix("Bash(").and_then(|rest| rest.strip_suffix(')')).filter(|it| !it.ends_with('*'))
-    {
+    if let Some(command) = rule.strip_circumfix("Bash(", ')').filter(|it| !it.ends_with('*')) {
         audit.judge(spot, command, Language::Shell, Trigger::Shown);
     }
 }

@@ -20,20 +20,8 @@ pub(super) fn secrets(audit: &mut Audit, document: &Document) {
     }
 }
 
-/// Reports a file that others may read, unless a folder above it keeps them out.
-#[cfg(unix)]
 pub(super) fn check_mode(audit: &mut Audit, path: &Path) {
-    use std::os::unix::fs::PermissionsExt;
-    let Ok(real) = path.canonicalize() else { return };
-    let mode = |path: &Path| path.metadata().map_or(0, |metadata| metadata.permissions().mode());
-    let is_open = |read: u32, enter: u32| {
-        mode(&real) & read != 0 && real.ancestors().skip(1).all(|folder| mode(folder) & enter != 0)
-    };
-    if is_open(0o004, 0o001) || is_open(0o040, 0o010) {
-        let detail = format!("mode {:o}", mode(&real) & 0o777);
-        audit.flag_file(&READABLE_STORE, READABLE_STORE.severity, path, &detail, "");
+    if let Some(mode) = chaperon_store::exposed_mode(path) {
+        audit.flag_file(&READABLE_STORE, READABLE_STORE.severity, path, &format!("mode {mode:o}"), "");
     }
 }
-
-#[cfg(not(unix))]
-pub(super) fn check_mode(_: &mut Audit, _: &Path) {}
