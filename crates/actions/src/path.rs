@@ -189,9 +189,14 @@ pub(crate) fn in_any_home<'p>(path: &'p str, context: &Context) -> Option<&'p st
     })
 }
 
+fn is_system_root(path: &str) -> bool {
+    // None is deeper than two folders, which rules out most paths.
+    path.bytes().filter(|&byte| byte == b'/').count() <= 2 && ROOTS.lines().any(|root| root.eq_ignore_ascii_case(path))
+}
+
 fn place(path: &str, machine: Machine, context: &Context) -> Place {
     let plain = without_drive(path);
-    let is_root = |path: &str| path.is_empty() || ROOTS.split('\n').any(|root| root.eq_ignore_ascii_case(path));
+    let is_root = |path: &str| path.is_empty() || is_system_root(path);
     let project = &context.project;
     // An agent that is started in the home has no project.
     let has_project = || machine == Machine::Local && *project != context.home && project != "/";

@@ -1,5 +1,7 @@
 //! One pass over the input that records where each value starts and ends.
 
+use fearless_simd::{Level, dispatch, prelude::*, u8x32};
+
 use crate::{Kind, Value};
 
 /// One value. Nodes stand in document order, so a container's descendants follow it.
@@ -32,7 +34,12 @@ impl<'a> Document<'a> {
         self.input[end..].trim_ascii_start().starts_with(b"{").then(|| Self::parse_from(self.input, end))
     }
 
-    fn parse_from(input: &'a [u8], mut at: usize) -> Self {
+    fn parse_from(input: &'a [u8], at: usize) -> Self {
+        dispatch!(Level::new(), simd => Self::parse_with(simd, input, at))
+    }
+
+    #[inline(always)]
+    fn parse_with(simd: impl Simd, input: &'a [u8], mut at: usize) -> Self {
         const NO_PARENT: usize = usize::MAX;
         let mut nodes: Vec<Node> = Vec::with_capacity(64);
         // While a container is open, its `next` links to its parent, which saves a stack.
@@ -42,7 +49,11 @@ impl<'a> Document<'a> {
             let start = at;
             at += 1;
             match byte {
-                b' ' | b'\t' | b'\r' | b'\n' | b',' | b':' => continue,
+                b' ' | b'\t' | b'\r' | b',' | b':' => continue,
+                b'\n' => {
+                    at += input[at..].first_chunk().map_or(0, |line| indentation(simd, line));
+                    continue;
+                }
                 b'{' | b'[' => {
                     let kind = if byte == b'{' { Kind::Object } else { Kind::Array };
                     nodes.push(Node { kind, start, end: input.len(), next: open });
@@ -56,7 +67,7 @@ impl<'a> Document<'a> {
                     open = std::mem::replace(&mut node.next, count);
                 }
                 b'"' => {
-                    let end = string_end(input, at);
+                    let end = string_end(simd, input, at);
                     complete &= end.is_some();
                     at = end.unwrap_or(input.len());
                     let kind = if end.is_some() { Kind::String } else { Kind::CutString };
@@ -91,10 +102,35 @@ impl<'a> Document<'a> {
     }
 }
 
+/// One bit for each of the first 32 `bytes` that is `wanted`.
+#[inline(always)]
+fn positions(simd: impl Simd, bytes: &[u8], wanted: u8) -> u32 {
+    u8x32::from_slice(simd, &bytes[..32]).simd_eq(wanted).to_bitmask() as u32
+}
+
+#[inline(always)]
+fn indentation(simd: impl Simd, line: &[u8; 32]) -> usize {
+    positions(simd, line, b' ').trailing_ones() as usize
+}
+
 /// The offset after the quote that closes a string whose contents start at `from`.
-fn string_end(input: &[u8], from: usize) -> Option<usize> {
-    memchr::memchr_iter(b'"', &input[from..]).map(|offset| from + offset).find_map(|quote| {
-        let backslashes = input[from..quote].iter().rev().take_while(|&&byte| byte == b'\\').count();
-        (backslashes % 2 == 0).then_some(quote + 1)
-    })
+///
+/// Most strings are short, and the long ones are full of escaped quotes. Both would cost a call of `memchr` each.
+#[inline(always)]
+fn string_end(simd: impl Simd, input: &[u8], from: usize) -> Option<usize> {
+    let closes = |quote: usize| input[from..quote].iter().rev().take_while(|&&byte| byte == b'\\').count() % 2 == 0;
+    let mut at = from;
+    // The window starts two bytes early, to tell the quotes that follow exactly one backslash.
+    while let Some(window) = input.get(at.wrapping_sub(2)..).and_then(<[u8]>::first_chunk::<34>) {
+        let escaped = positions(simd, &window[1..], b'\\') & !positions(simd, window, b'\\');
+        let mut quotes = positions(simd, &window[2..], b'"') & !escaped;
+        while let Some(offset) = quotes.lowest_one() {
+            if closes(at + offset as usize) {
+                return Some(at + offset as usize + 1);
+            }
+            quotes &= quotes - 1;
+        }
+        at += 32;
+    }
+    (at..input.len()).find(|&at| input[at] == b'"' && closes(at)).map(|quote| quote + 1)
 }

@@ -14,7 +14,7 @@ fn rebuild(value: Value<'_>) -> serde_json::Value {
 }
 
 fn any_json() -> impl Strategy<Value = serde_json::Value> {
-    let text = || "[a-c\"\\\\\\x00-\\x1f{},é😀]{0,8}";
+    let text = || "[a-c\"\\\\\\x00-\\x1f{},é😀]{0,8}|[a\"\\\\]{0,80}";
     let leaf = prop_oneof![Just(json!(null)), any::<i64>().prop_map(|n| json!(n)), text().prop_map(|s| json!(s))];
     leaf.prop_recursive(4, 40, 5, move |inner| {
         prop_oneof![

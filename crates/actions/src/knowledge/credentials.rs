@@ -5,12 +5,12 @@ use crate::path::{self, Place, below, expands_to, in_any_home, is_glob, without_
 use crate::words::{fits, fits_any, listed};
 use crate::{Context, Target};
 
-/// Files and folders below a home that hold sign-in credentials. `?` stands for a blank.
-const IN_HOME: &str = ".ssh/id_rsa .ssh/id_ed25519 .aws/credentials .aws/sso/cache .aws/cli/cache .kube/config \
+/// Hidden files and folders below a home that hold sign-in credentials. `?` stands for a blank.
+const HIDDEN_IN_HOME: &str = ".ssh/id_rsa .ssh/id_ed25519 .aws/credentials .aws/sso/cache .aws/cli/cache .kube/config \
     .config/gcloud/application_default_credentials.json .config/gcloud/credentials.db .config/gcloud/access_tokens.db \
     .config/gcloud/legacy_credentials .azure/accessTokens.json .azure/msal_token_cache.json .azure/msal_token_cache.bin \
     .azure/service_principal_entries.json .docker/config.json .config/containers/auth.json .git-credentials \
-    .config/git/credentials .netrc _netrc .npmrc .pypirc .pgpass .my.cnf .mylogin.cnf .config/gh/hosts.yml .config/hub \
+    .config/git/credentials .netrc .npmrc .pypirc .pgpass .my.cnf .mylogin.cnf .config/gh/hosts.yml .config/hub \
     .config/glab-cli/config.yml .cargo/credentials .cargo/credentials.toml .gem/credentials .composer/auth.json \
     .config/composer/auth.json .config/pypoetry/auth.toml .vault-token .terraform.d/credentials.tfrc.json .terraformrc \
     .pulumi/credentials.json .gnupg/private-keys-v1.d .gnupg/secring.gpg .password-store .config/sops/age/keys.txt \
@@ -19,9 +19,10 @@ const IN_HOME: &str = ".ssh/id_rsa .ssh/id_ed25519 .aws/credentials .aws/sso/cac
     .wrangler/config/default.toml .config/.wrangler/config/default.toml .databrickscfg .kaggle/kaggle.json \
     .cache/huggingface/token .huggingface/token .claude/.credentials.json .codex/auth.json .gemini/oauth_creds.json \
     .config/github-copilot/hosts.json .config/github-copilot/apps.json .local/share/opencode/auth.json \
-    .local/share/keyrings Library/Keychains .config/solana/id.json .ethereum/keystore .electrum/wallets \
+    .local/share/keyrings .config/solana/id.json .ethereum/keystore .electrum/wallets \
     .bitcoin/wallet.dat .bitcoin/wallets .config/google-chrome/Default/Cookies .config/google-chrome/Default/Login?Data \
-    .mozilla/firefox/*/logins.json Library/Application?Support/Google/Chrome/Default/Cookies \
+    .mozilla/firefox/*/logins.json";
+const VISIBLE_IN_HOME: &str = "_netrc Library/Keychains Library/Application?Support/Google/Chrome/Default/Cookies \
     AppData/Roaming/gcloud/credentials.db AppData/Roaming/GitHub?CLI/hosts.yml AppData/Roaming/Microsoft/Credentials";
 /// The same, wherever the folder is.
 const ANYWHERE: &str = "/etc/shadow /etc/gshadow /etc/master.passwd /etc/ssl/private /etc/ssl/private/* \
@@ -80,7 +81,8 @@ pub(crate) fn is_sought_by_thieves(name: &str) -> bool {
 
 fn is_in_home(rest: &str, is_deep: bool) -> bool {
     let has_wildcards = is_glob(rest);
-    IN_HOME.split_ascii_whitespace().any(|store| {
+    let hidden = if has_wildcards || rest.is_empty() || rest.starts_with('.') { HIDDEN_IN_HOME } else { "" };
+    hidden.split_ascii_whitespace().chain(VISIBLE_IN_HOME.split_ascii_whitespace()).any(|store| {
         let holds_it = || rest.is_empty() || below(store, rest).is_some();
         let folders = store.match_indices('/').map(|(end, _)| &store[..end]).filter(|_| is_deep);
         fits(store, rest)
