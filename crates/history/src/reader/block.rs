@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use chaperon_hosts::Host;
-use chaperon_hosts::sessions::{Entry, Shape, Timeline};
+use chaperon_hosts::sessions::{Entry, Format, Shape, Timeline};
 use chaperon_json::Document;
 use chaperon_model::Route;
 use chaperon_secrets::{Scanner, Secret};
@@ -128,6 +128,10 @@ impl Block {
     /// The state to read `file` in from this, its first block, on: with the session and directory that it names.
     pub(crate) fn opening_timeline(&self, file: &StoreFile) -> Timeline {
         let mut ahead = file.timeline();
+        // Its one record is the whole session, which would be read twice to learn what the path has said.
+        if matches!(file.format, Format::Document(_)) && !ahead.session.is_empty() {
+            return ahead;
+        }
         let header = self.records().take(HEADER_RECORDS);
         for record in header.filter(|record| file.is_transcript() && record.row.is_none()) {
             record.read(file.host, &mut ahead, |_, _| ());
