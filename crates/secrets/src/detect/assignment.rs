@@ -137,7 +137,7 @@ impl<'a> Site<'a> {
         if raw.len() < MIN_PASSWORD || !is_varied || !found.quoted && !self.is_shell() && value::is_code(raw) {
             return None;
         }
-        let role = self.role()?;
+        let role = self.role().filter(|_| !self.is_listed_digest(&span))?;
         let value = value::unescape(raw);
         if role != Role::Password && !value::is_drawn(&value) || plausible::is_placeholder(&value) {
             return None;
@@ -161,6 +161,14 @@ impl<'a> Site<'a> {
             Role::Signature => return None,
         };
         Some(self.secret(Kind::of(id), Basis::Name, confidence, span, &value))
+    }
+
+    /// Whether the value is a hash that starts the next line, as in the output of `git log` or `sha256sum`.
+    fn is_listed_digest(&self, span: &Range<usize>) -> bool {
+        matches!(self.text[..span.start], [.., b'\n'] | [.., b'\\', b'n'])
+            && matches!(span.len(), 40 | 64)
+            && self.text[span.clone()].iter().all(u8::is_ascii_hexdigit)
+            && self.text.get(span.end) == Some(&b' ')
     }
 
     /// The kind whose vendor the name mentions, and whose shape the value has.

@@ -44,9 +44,14 @@ fn ends_with(word: &[u8], end: &str) -> bool {
     word.len() >= end.len() && word[word.len() - end.len()..].eq_ignore_ascii_case(end.as_bytes())
 }
 
+/// The words of `name` from the last that matters, backwards.
+fn telling_words(name: &[u8]) -> impl Iterator<Item = &[u8]> {
+    split(name).rev().skip_while(|word| is_listed(SUFFIXES, word))
+}
+
 /// `spoken` is the word before the name, if a space parts them.
 pub(super) fn role(name: &[u8], spoken: &[u8]) -> Option<Role> {
-    let mut words = split(name).rev().skip_while(|word| is_listed(SUFFIXES, word));
+    let mut words = telling_words(name);
     let (last, qualifier) = (words.next()?, words.next());
     let role = match qualifier {
         // The shell's own variable holds a folder.
@@ -88,9 +93,9 @@ fn inner_role(name: &[u8]) -> Option<Role> {
     indexes.any(is_telling).then_some(Role::Credential)
 }
 
-/// Whether the last word of `name` is `word`.
+/// Whether the last word of `name` that matters is `word`.
 pub(super) fn ends_in_word(name: &[u8], word: &str) -> bool {
-    split(name).next_back().is_some_and(|last| last.eq_ignore_ascii_case(word.as_bytes()))
+    telling_words(name).next().is_some_and(|last| last.eq_ignore_ascii_case(word.as_bytes()))
 }
 
 /// Whether `name` is written as environment variables are.
