@@ -121,13 +121,23 @@ fn with_copies(mut secrets: Vec<Secret>, text: &str) -> Vec<Secret> {
 /// The parts of the text to replace for `secret`. Of a private key those are its lines, since what stands between
 /// them may be the structure of a JSON record.
 fn parts(text: &[u8], secret: &Secret) -> Vec<Range<usize>> {
-    let mut span = secret.span.clone();
-    // The letter after a backslash may belong to an escape, which must stay whole.
-    span.start += count_back(&text[..span.start], usize::MAX, |byte| byte == b'\\') % 2;
+    // A value can match a piece of an escape by chance, and the escape must stay whole.
+    let Range { start, end } = secret.span;
+    let start = escape_cut_at(text, start).map_or(start, |escape| escape.end.min(end));
+    let span = start..escape_cut_at(text, end).map_or(end, |escape| escape.start.max(start));
     if secret.basis == Basis::Armour && secret.wrapping.is_none() {
         return crate::detect::private_key::lines(text, span);
     }
     vec![span]
+}
+
+/// The JSON escape that starts before `at` and ends after it.
+fn escape_cut_at(text: &[u8], at: usize) -> Option<Range<usize>> {
+    const LONGEST: usize = r"\u0000".len();
+    let start = (at.saturating_sub(LONGEST - 1)..at).rfind(|&before| text[before] == b'\\')?;
+    let is_escaped = count_back(&text[..start], usize::MAX, |byte| byte == b'\\') % 2 == 1;
+    let (_, length) = chaperon_json::escape_at(&text[start..]).filter(|_| !is_escaped)?;
+    Some(start..start + length.min(LONGEST)).filter(|escape| escape.end > at)
 }
 
 /// Whether `between`, which stands between two lines of a key, is inside one JSON string if it is in JSON at all.

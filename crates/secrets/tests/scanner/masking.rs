@@ -47,6 +47,24 @@ fn a_mask_is_never_taken_for_a_secret() {
 }
 
 #[test]
+fn a_copy_that_overlaps_an_escape_leaves_it_whole() {
+    let (scanner, random) = (Scanner::built_in(), samples::fill("{alnum:20}", &mut Rng::with_seed(1)));
+    // Each password, and other text that holds it only once that text is written as JSON.
+    let starts =
+        ["1", "01", "001", "0001", "u0001"].map(|start| (format!("{start}{random}"), format!("\u{1}{random}")));
+    let ends = [r"\u", r"\u00"].map(|end| (format!("{random}{end}"), format!("{random}\u{1}")));
+    for (password, other) in starts.into_iter().chain(ends) {
+        let json = serde_json::json!([format!("DB_PASSWORD='{password}'"), other]).to_string();
+        let mut overwritten = json.clone().into_bytes();
+        scanner.overwrite(&mut overwritten, &KnownSecrets::new(&scanner.find_in_json(json.as_bytes())), &|_| true);
+        for changed in [scanner.mask_json(&json).unwrap().text.into_bytes(), overwritten] {
+            let [first, second]: [String; 2] = serde_json::from_slice(&changed).expect(&password);
+            assert!(!first.contains(&random) && second.contains('\u{1}'), "{first} {second}");
+        }
+    }
+}
+
+#[test]
 fn overwriting_keeps_a_record_whole_and_leaves_nothing_to_find() {
     let scanner = Scanner::built_in();
     for seed in 0..1500 {
