@@ -135,14 +135,17 @@ fn parts(text: &[u8], secret: &Secret) -> Vec<Range<usize>> {
 fn escape_cut_at(text: &[u8], at: usize) -> Option<Range<usize>> {
     const LONGEST: usize = r"\u0000".len();
     let start = (at.saturating_sub(LONGEST - 1)..at).rfind(|&before| text[before] == b'\\')?;
-    let is_escaped = count_back(&text[..start], usize::MAX, |byte| byte == b'\\') % 2 == 1;
-    let (_, length) = chaperon_json::escape_at(&text[start..]).filter(|_| !is_escaped)?;
+    let (_, length) = chaperon_json::escape_at(&text[start..]).filter(|_| !is_escaped(text, start))?;
     Some(start..start + length.min(LONGEST)).filter(|escape| escape.end > at)
 }
 
 /// Whether `between`, which stands between two lines of a key, is inside one JSON string if it is in JSON at all.
 fn is_one_string(between: &[u8]) -> bool {
-    memchr::memchr_iter(b'"', between).all(|at| count_back(&between[..at], usize::MAX, |byte| byte == b'\\') % 2 == 1)
+    memchr::memchr_iter(b'"', between).all(|at| is_escaped(between, at))
+}
+
+fn is_escaped(text: &[u8], at: usize) -> bool {
+    count_back(&text[..at], usize::MAX, |byte| byte == b'\\') % 2 == 1
 }
 
 fn replace(text: &str, secrets: &[Secret], mask: impl Fn(&Secret) -> String) -> String {
