@@ -9,6 +9,10 @@ use crate::{Data, Hazard};
 
 const HOLDS_DATA: &str = "table database schema keyspace owned tablespace collection measurement";
 const SCRATCH_NAMES: &str = "tmp_* temp_* *_tmp *_temp test_* *_test scratch* #* pg_temp.* temp.*";
+/// What opens a common table expression, a block, a condition or a loop, in which the statement proper comes later.
+const OPENINGS: &str = "with do begin if elsif else for foreach while loop";
+/// After these words a verb is part of a clause, as in `ON DELETE CASCADE` and `FOR UPDATE`.
+const BEFORE_CLAUSE: &str = "on before after of or for do key commit grant revoke ,";
 /// The created tables that are kept in mind.
 const MOST_CREATED: usize = 256;
 
@@ -42,7 +46,9 @@ fn destruction<'s>(statement: &[&'s str]) -> Option<(&'static str, &'s str)> {
         "drop" if fits_any(HOLDS_DATA, rest.first()?) => Some(("DROP", name(rest[0]))),
         "truncate" => Some(("TRUNCATE", name("truncate"))),
         "delete" if !is_filtered(rest) && !rest.is_empty() => Some(("DELETE of every row of", name("from"))),
-        "update" if has(rest, "set") && !is_filtered(rest) => Some(("UPDATE of every row of", name("update"))),
+        "update" if has(rest.get(1..)?, "set") && !is_filtered(rest) => {
+            Some(("UPDATE of every row of", name("update")))
+        }
         "alter" => {
             let dropped = rest.iter().position(|token| is(token, "drop")).and_then(|at| rest.get(at + 1))?;
             let is_data = !fits_any("constraint index key default not foreign primary check identity", dropped);
@@ -50,9 +56,11 @@ fn destruction<'s>(statement: &[&'s str]) -> Option<(&'static str, &'s str)> {
         }
         "flushall" | "flushdb" => Some(("FLUSH of every key", "")),
         "match" if has(rest, "detach") && !has(rest, "where") && !rest.contains(&"{") => Some(("DETACH DELETE", "")),
-        // What stands before the statement proper: a common table expression, a condition or a plan that is run.
-        "with" | "if" | "begin" | "explain" if !is(verb, "explain") || has(rest, "analyze") => {
-            destruction(&rest[rest.iter().position(|token| fits_any("delete drop truncate", token))?..])
+        _ if fits_any(OPENINGS, verb) || is(verb, "explain") && has(rest, "analyze") => {
+            let starts_statement = |[before, word]: &[&str; 2]| {
+                fits_any("alter delete drop truncate update", word) && !fits_any(BEFORE_CLAUSE, before)
+            };
+            destruction(&rest[statement.array_windows().position(starts_statement)?..])
         }
         _ => None,
     }
@@ -60,12 +68,24 @@ fn destruction<'s>(statement: &[&'s str]) -> Option<(&'static str, &'s str)> {
 
 /// Whether a `WHERE` or `LIMIT` spares some rows.
 fn is_filtered(tokens: &[&str]) -> bool {
+    let tokens = &own_clauses(tokens);
     match tokens.iter().position(|token| is(token, "where")).map(|at| &tokens[at + 1..]) {
         Some([only]) => !fits_any("true 1", only),
         Some([left, "=", right]) => left != right || *left == "'",
         Some(_) => true,
         None => has(tokens, "limit") || has(tokens, "join"),
     }
+}
+
+/// The tokens of one statement: not those of its subqueries, nor those after a bracket that it stands in.
+fn own_clauses<'s>(tokens: &[&'s str]) -> Vec<&'s str> {
+    let (mut own, mut depth) = (Vec::new(), 0_usize);
+    for &token in tokens {
+        let Some(outer) = depth.checked_sub(usize::from(token == ")")) else { break };
+        own.extend((outer == 0).then_some(token));
+        depth = outer + usize::from(token == "(");
+    }
+    own
 }
 
 fn is(token: &str, keyword: &str) -> bool {
