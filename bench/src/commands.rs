@@ -5,11 +5,23 @@ use chaperon_testkit::Sandbox;
 use crate::measure::{COLUMNS, Job, in_turns};
 use crate::{Bench, heading, inputs, sandbox};
 
+const HELD_EVENT: &str =
+    r#"{"hook_event_name":"PreToolUse","turn_id":"t","tool_name":"Bash","tool_input":{"command":"git reset --hard"}}"#;
+
 pub fn run(bench: &Bench) {
     heading("Other commands", &COLUMNS);
     let sandbox = sandbox();
     sandbox.copy_captures();
+    let held = sandbox.pipe(&["guard", "--agent", "codex"], HELD_EVENT).stdout;
+    let (_, id) = held.split_once("chaperon approve ").expect("Codex cannot ask");
+    let approve = format!("approve {} --yes", &id[..id.find('`').unwrap()]);
     let jobs = [
+        ("approve", "git reset"),
+        (&approve, "Approved"),
+        ("pins", ""),
+        ("baseline audit", ""),
+        ("completions bash", "chaperon"),
+        ("manpages man", ""),
         ("assess --demo", "chaperon"),
         ("explain git push", "Verdict"),
         ("rules", "github-token"),

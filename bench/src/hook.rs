@@ -13,6 +13,8 @@ use crate::measure::{call, megabytes, quantile, time, usage};
 use crate::{Bench, built, heading, peer, row, sandbox, tirith};
 
 const COLUMNS: [&str; 7] = ["Event", "Median", "Floor", "Ratio", "p99", "Ratio to the floor's p99", "Peak memory"];
+/// The wired events that the self-test has no sample of: a host's id and a payload on each line.
+const OTHER_EVENTS: &str = include_str!("events.txt");
 
 pub fn run(bench: &Bench) {
     let sandbox = sandbox();
@@ -100,14 +102,18 @@ fn every_host() {
     heading("The hook in every host", &COLUMNS);
     let sandbox = sandbox();
     for &host in HOSTS {
-        for sample in host.hooks.iter().flat_map(|hooks| hooks.samples.lines()) {
+        let others = OTHER_EVENTS.lines().filter_map(|line| line.strip_prefix(host.id)?.strip_prefix(' '));
+        let mut untimed = Vec::from_iter(host.wiring().iter().map(|wire| wire.event));
+        for sample in host.hooks.iter().flat_map(|hooks| hooks.samples.lines()).chain(others) {
             let payload = sample.replace("TEXT", "git log --oneline | head -20");
             let document = Document::parse(payload.as_bytes());
             let name = hooks::read(document.root(), Some(host), None).name;
             let wire = host.wiring().iter().find(|wire| wire.event == name).unwrap_or(&host.wiring()[0]);
             let command = sandbox.command(&host.hook_arguments(wire));
             compare(&sandbox, &format!("{} {name}", host.name), command, &[payload.clone().into_bytes()], 300);
+            untimed.retain(|event| *event != wire.event);
         }
+        assert!(untimed.is_empty(), "add {untimed:?} of {} to events.txt", host.name);
     }
 }
 
