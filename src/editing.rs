@@ -4,6 +4,7 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 
 use chaperon_report::layout::wrap;
+use chaperon_secrets::Scanner;
 use chaperon_setup::{Change, Site, path_text};
 
 use crate::app::App;
@@ -14,6 +15,8 @@ use crate::terminal;
 pub struct Run<'a> {
     pub site: &'a Site,
     pub out: Output,
+    /// Keeps credentials out of the backups.
+    pub scanner: Scanner,
     has_failed: bool,
     has_backed_up: bool,
 }
@@ -36,8 +39,9 @@ fn ignore_closed_pipe(result: io::Result<()>) -> io::Result<()> {
 }
 
 impl<'a> Run<'a> {
-    pub fn new(site: &'a Site) -> Self {
-        Self { site, out: Output(Box::new(terminal::styled())), has_failed: false, has_backed_up: false }
+    pub fn new(app: &App, site: &'a Site) -> Self {
+        let scanner = chaperon_store::scanner(&app.dirs, &app.policy_sources().load_or_built_in().0);
+        Self { site, scanner, out: Output(Box::new(terminal::styled())), has_failed: false, has_backed_up: false }
     }
 
     /// Writes a paragraph, which may quote the user's files. It may start with a line break.
@@ -68,14 +72,17 @@ impl<'a> Run<'a> {
 
     /// Makes a change, and tells whether the file is now as it should be.
     pub fn apply(&mut self, change: &Change) -> bool {
-        let is_done = self.attempt(self.site.apply(change)).is_some();
+        let is_done = self.attempt(self.site.apply(change, &self.scanner)).is_some();
         self.has_backed_up |= is_done && !change.is_empty() && self.site.backup(change).exists();
         is_done
     }
 
     pub fn finish(mut self) -> anyhow::Result<ExitCode> {
         if self.has_backed_up {
-            self.say(&format!("Backups are in {}.", self.site.show(&self.site.backups())))?;
+            self.say(&format!(
+                "Backups, with any credentials masked, are in {}.",
+                self.site.show(&self.site.backups())
+            ))?;
         }
         self.out.flush()?;
         Ok(if self.has_failed { ExitCode::from(FAILED) } else { ExitCode::SUCCESS })

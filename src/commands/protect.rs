@@ -46,7 +46,7 @@ impl Choice {
 
 pub fn run(Args { choice }: Args, app: &App) -> anyhow::Result<ExitCode> {
     let site = app.site();
-    let mut run = Run::new(&site);
+    let mut run = Run::new(app, &site);
     // The gateway fails closed, so with a broken policy no server would start.
     app.policy()?;
     let (program, policy) = (Program::locate(&site)?, policy_text(app)?);

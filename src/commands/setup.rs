@@ -80,7 +80,7 @@ impl Args {
 
 pub fn run(args: Args, app: &App) -> anyhow::Result<ExitCode> {
     let site = app.site();
-    let mut run = Run::new(&site);
+    let mut run = Run::new(app, &site);
     let files = choose_files(&args, &site, &mut run)?;
     if args.remove {
         remove(&args, app, &files, &mut run)?;
@@ -159,7 +159,7 @@ fn wire(args: &Args, app: &App, files: &[HookFile], run: &mut Run<'_>) -> anyhow
         program.install()?;
     }
     // The mode comes first, so that no hook enforces for someone who asked for an audit.
-    mode.iter().try_for_each(|change| site.apply(change))?;
+    mode.iter().try_for_each(|change| site.apply(change, &run.scanner))?;
     let hosts: Vec<_> = changes.iter().filter(|(_, change)| run.apply(change)).map(|(host, _)| *host).collect();
     if hosts.is_empty() {
         return Ok(());

@@ -20,7 +20,7 @@ pub struct Args {
 
 pub fn run(Args { choice }: Args, app: &App) -> anyhow::Result<ExitCode> {
     let site = app.site();
-    let mut run = Run::new(&site);
+    let mut run = Run::new(app, &site);
     let mut changed = 0;
     for file in choice.files(&mut run) {
         let Some((change, mut servers)) = run.attempt(file.unprotect(&site)) else { continue };

@@ -25,9 +25,7 @@ fn no_output_or_file_of_any_command_holds_a_secret() {
         let lines = output.lines().filter(|line| holds_secret(line.as_bytes()));
         leaks.extend(lines.take(2).map(|line| format!("{:?} printed {line:.300}", call.args)));
         for (path, contents) in world.sandbox.files().into_iter().filter(|(path, _)| !theirs.contains(path)) {
-            // A backup is the user's own file, kept private until the change is undone.
-            let is_backup = path.starts_with(world.sandbox.home.join(".local/state/chaperon/backups"));
-            if (holds_secret(&contents) && !is_backup) || holds_secret(path.as_os_str().as_encoded_bytes()) {
+            if holds_secret(&contents) || holds_secret(path.as_os_str().as_encoded_bytes()) {
                 leaks.push(format!("{:?} wrote {}", call.args, path.display()));
                 std::fs::remove_file(path).unwrap();
             }

@@ -62,7 +62,7 @@ fn wires_every_host_once_and_leaves_nothing_behind() {
 
     home.ok("setup --remove --yes");
     assert_eq!(home.snapshot(), before);
-    // A backup may hold credentials, and goes once the file is as it was.
+    // A backup goes once the file is as it was.
     assert_eq!(home.files().len(), 2);
 }
 

@@ -5,6 +5,7 @@ use std::fs;
 use chaperon_hosts::Host;
 use chaperon_hosts::files::tree::Node;
 use chaperon_hosts::files::{Format, Machine, Scope};
+use chaperon_secrets::Scanner;
 use chaperon_setup::Site;
 use chaperon_setup::hooks::{HookFile, Wanted};
 use chaperon_setup::servers::{Gateway, ServerFile, Standing};
@@ -110,7 +111,7 @@ fn check(host: &str, original: &str, format: Format, order: [bool; 2]) {
     let wire = |strict| hooks.wire(&site, Wanted { program: Some(PROGRAM), strict, policy: None }).unwrap();
     let protect = || servers.protect(&site, Gateway { program: PROGRAM, policy: None }).unwrap().0;
     for is_hooks in [order[0], !order[0]] {
-        site.apply(&if is_hooks { wire(None) } else { protect() }).unwrap();
+        site.apply(&if is_hooks { wire(None) } else { protect() }, &Scanner::built_in()).unwrap();
     }
     let edited = fs::read_to_string(&hooks.path).unwrap();
     assert!(Node::parse(&edited, format).is_ok() && hooks.is_wired().unwrap(), "{edited}");
@@ -118,10 +119,11 @@ fn check(host: &str, original: &str, format: Format, order: [bool; 2]) {
     assert!(wire(None).is_empty() && protect().is_empty(), "{edited}");
     assert!(!original.contains('\r') || !edited.replace("\r\n", "").contains('\n'), "{edited:?}");
 
-    site.apply(&wire(Some(true))).unwrap();
+    site.apply(&wire(Some(true)), &Scanner::built_in()).unwrap();
     for is_hooks in [order[1], !order[1]] {
         site.apply(
             &if is_hooks { hooks.unwire(&site) } else { servers.unprotect(&site).map(|(change, _)| change) }.unwrap(),
+            &Scanner::built_in(),
         )
         .unwrap();
     }

@@ -3,6 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use chaperon_secrets::Scanner;
 use chaperon_store::{Error, Result, digest, files};
 
 use crate::Site;
@@ -62,7 +63,9 @@ impl Site {
     }
 
     /// Backs the file up and changes it, unless someone else has changed it meanwhile.
-    pub fn apply(&self, change: &Change) -> Result<()> {
+    ///
+    /// The backup has masks for what `scanner` finds. No change takes a credential out of the file itself.
+    pub fn apply(&self, change: &Change, scanner: &Scanner) -> Result<()> {
         if change.is_empty() {
             return Ok(());
         }
@@ -70,13 +73,13 @@ impl Site {
         let backup = self.backup(change);
         let mut ledger = Ledger::load(&self.dirs);
         let after = change.after.as_ref().filter(|text| !text.is_empty() || !ledger.has_created(path));
-        // A backup may hold credentials, so it is not kept once it has nothing to give back.
+        // A backup is not kept once it has nothing to give back.
         let is_restored = match after {
-            Some(text) => read(&backup).is_ok_and(|saved| saved.as_ref() == Some(text)),
+            Some(text) => read(&backup).is_ok_and(|saved| saved.as_deref() == Some(&scanner.redact(text))),
             None => ledger.has_created(path),
         };
         if let Some(before) = change.before.as_ref().filter(|_| !is_restored) {
-            files::replace(&backup, before.as_bytes())?;
+            files::replace(&backup, scanner.redact(before).as_bytes())?;
         }
 
         // Until the file has changed, the old notes may be needed as well as the new ones.
