@@ -4,6 +4,7 @@
 mod doctor;
 mod home;
 mod hooks;
+mod interruptions;
 mod plugins;
 mod program;
 mod proof;
